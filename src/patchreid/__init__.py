@@ -1,0 +1,1 @@
+"""Patch-based person re-identification."""
