@@ -1,0 +1,1 @@
+"""From a folder to one image table, its splits and its pixels; and the synthetic demo."""

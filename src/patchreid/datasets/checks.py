@@ -1,0 +1,25 @@
+"""Decoding a whole dataset once, so that a bad image stops the run before any heavy work."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from patchreid.datasets.images import read_image
+from patchreid.datasets.table import Dataset
+
+
+def check_images(dataset: Dataset, map_function: Callable[..., Iterable[bytes]] = map) -> list[list[str]]:
+    """Decode every image, and return the groups of paths with the same pixels but different identities."""
+    rows_by_pixels: dict[bytes, list[int]] = {}
+    for row, digest in enumerate(map_function(_pixel_digest, dataset.files())):
+        rows_by_pixels.setdefault(digest, []).append(row)
+    return sorted(
+        sorted(dataset.paths[row] for row in rows)
+        for rows in rows_by_pixels.values()
+        if len({dataset.identities[row] for row in rows}) > 1
+    )
+
+
+def _pixel_digest(path: Path) -> bytes:
+    image = read_image(path)
+    return hashlib.sha256(str(image.shape).encode() + image.tobytes()).digest()
