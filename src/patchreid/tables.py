@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from patchreid.errors import PatchreidError
@@ -16,9 +17,13 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
     """Write UTF-8. Text that a spreadsheet would run gets an apostrophe, so pass numbers as numbers."""
     with open(path, "w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_escape, header))
-        writer.writerows(map(_escape, row) for row in rows)
+        plain = csv.writer(file, lineterminator="\n")
+        # With this line ending, Python 3.11 leaves a carriage return unquoted, which splits the row.
+        quoted = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        for row in chain([header], rows):
+            cells = [_escape(cell) for cell in row]
+            has_return = any(isinstance(cell, str) and "\r" in cell for cell in cells)
+            (quoted if has_return else plain).writerow(cells)
 
 
 def read_csv(path: Path, required_columns: Sequence[str]) -> list[dict[str, str]]:

@@ -5,7 +5,7 @@ import posixpath
 import unicodedata
 from pathlib import Path
 
-from patchreid.datasets.camera_folders import is_camera_name
+from patchreid.datasets.camera_folders import holds_cameras
 from patchreid.datasets.folders import Children, children, prefix_of, unwrap
 from patchreid.datasets.listing import Listing
 from patchreid.errors import PatchreidError
@@ -15,10 +15,10 @@ COLUMNS = ("path", "identity", "camera")
 
 
 def read_image_list(root: Path) -> Listing | None:
-    base = unwrap(root, lambda entries: bool(_tables(entries)), enters=lambda name: not is_camera_name(name))
-    if base is None:
+    # The search stops at camera folders, so that a table in a backup beside them is not taken for theirs.
+    base = unwrap(root, lambda entries: bool(_table(entries)) or holds_cameras(entries))
+    if base is None or (table := _table(children(base))) is None:
         return None
-    table = _tables(children(base))[0]
     rows = read_csv(table, COLUMNS)
     if not rows:
         raise PatchreidError(f"{table} lists no images.")
@@ -36,11 +36,21 @@ def read_image_list(root: Path) -> Listing | None:
             raise PatchreidError(f"{table} lists {row['path']!r} more than once.")
         seen.add(path)
         listing.add(path, row["identity"], row["camera"])
+    _check_camera_spelling(table, listing)
     return listing
 
 
-def _tables(entries: Children) -> list[Path]:
-    return [Path(entry.path) for entry in entries if entry.name.lower() == "images.csv"]
+def _table(entries: Children) -> Path | None:
+    return next((Path(entry.path) for entry in entries if entry.name.lower() == "images.csv"), None)
+
+
+def _check_camera_spelling(table: Path, listing: Listing) -> None:
+    """A slip in typing would add a camera, and so change the protocol."""
+    spellings: dict[str, str] = {}
+    for camera in sorted({entry.camera for entry in listing.entries}):
+        plain = unicodedata.normalize("NFKC", camera).casefold().rstrip(".,;")
+        if (other := spellings.setdefault(plain, camera)) != camera:
+            raise PatchreidError(f"{table} spells a camera both {other!r} and {camera!r}; use one spelling.")
 
 
 def _existing_path(root: Path, prefix: str, written: str) -> str | None:

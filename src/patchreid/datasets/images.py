@@ -39,7 +39,7 @@ def read_image(path: Path | str) -> Array:
 
 
 def as_rgb(array: ArrayLike) -> Array:
-    """A grey or RGB image, with or without alpha, in uint8, uint16 or floats from 0 to 1, as uint8 [H, W, 3]."""
+    """Grey or RGB, with or without alpha, in uint8, uint16 or floats from 0 to 1, as uint8 [H, W, 3]."""
     image = np.asarray(array)
     if image.ndim not in (2, 3) or image.size == 0 or (image.ndim == 3 and image.shape[2] > 4):
         raise PatchreidError(

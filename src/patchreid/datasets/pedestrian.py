@@ -152,7 +152,10 @@ def _draw_torso(pen: _Pen, outfit: Outfit, random: Random) -> None:
 
 def _draw_head(pen: _Pen, outfit: Outfit, random: Random) -> None:
     turn = random.uniform(-1.5, 1.5)
-    pen.oval(outfit.hair, -7, 4, 7, 29 if outfit.long_hair else 17)
+    pen.oval(outfit.hair, -7, 4, 7, 17)
+    if outfit.long_hair:
+        for side in (-1, 1):
+            pen.limb(outfit.hair, 4, side * 5, 10, side * 6, 29)
     pen.box(_shade(outfit.skin, 0.88), -2, 18, 2, 24)
     pen.oval(outfit.skin, turn - 5, 8.5, turn + 5, 21)
     for eye in (1.5 * turn - 2.2, 1.5 * turn + 2.2):

@@ -1,6 +1,7 @@
 """Deciding which images of a listing are probes and which are the gallery."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -67,9 +68,8 @@ def _choose_probe_camera(listing: Listing, wanted: str | None, pooled_benchmark:
     if wanted is None:
         return cameras[0] if len(cameras) == 2 and not pooled_benchmark else None
     if clean_label(wanted) not in cameras:
-        raise PatchreidError(
-            f"probe_camera is {wanted!r}, but the cameras of {listing.root} are {', '.join(cameras) or 'unknown'}."
-        )
+        known = ", ".join(cameras) or "unknown"
+        raise PatchreidError(f"probe_camera is {wanted!r}, but the cameras of {listing.root} are {known}.")
     return clean_label(wanted)
 
 
@@ -79,6 +79,9 @@ def _notes(dataset: Dataset, benchmark: Benchmark | None, paired: int, probe_onl
         notes.append(f"Left out: {_people(probe_only)} seen only by the probe camera.")
     if distractors := len(set(dataset.identities)) - paired:
         notes.append(f"Distractors in every test gallery: {_people(distractors)} with no probe.")
+    if dataset.pooled and any(dataset.cameras):
+        counts = ", ".join(f"{camera} ({count})" for camera, count in Counter(dataset.cameras).items())
+        notes.append(f"No probe_camera is set, so the images of all cameras are pooled: {counts}.")
     if dataset.pooled:
         others = "other images" if dataset.same_camera_probes or not any(dataset.cameras) else "other cameras"
         notes.append(f"Each test person has one random gallery image, and their {others} give the probes.")

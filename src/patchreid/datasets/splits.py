@@ -1,8 +1,10 @@
 """Identity-disjoint trials, drawn from a seed or given in a file."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +18,8 @@ from patchreid.tables import read_csv
 COLUMNS = ("trial", "identity", "subset")
 MIN_PEOPLE = 10
 MIN_PEOPLE_PER_SIDE = 4
+# Spreadsheets and data frames also write 3 as 3.0, 3,00 or 3E+00.
+_WHOLE_NUMBER = re.compile(r"\d{1,9}([.,]0+)?([eE]\+?0?\d)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +96,7 @@ def read_splits(path: Path, dataset: Dataset) -> list[dict[str, str]]:
 
 def _parse_row(path: Path, row: Mapping[str, str], known: set[str]) -> tuple[int, str, str]:
     number, person, subset = row["trial"], clean_label(row["identity"]), row["subset"].lower()
-    if not number.isdecimal():
+    if not _WHOLE_NUMBER.fullmatch(number):
         raise PatchreidError(f"{path} has the trial {number!r}; trials are whole numbers from 0.")
     if subset not in ("train", "test"):
         raise PatchreidError(f"{path} has the subset {subset!r} for {person!r}; it must be train or test.")
@@ -100,7 +104,7 @@ def _parse_row(path: Path, row: Mapping[str, str], known: set[str]) -> tuple[int
         padded = sorted(other for other in known if person and other.lstrip("0") == person.lstrip("0"))
         hint = f" Did a spreadsheet change the zeros of {padded[0]!r}?" if padded else ""
         raise PatchreidError(f"{path} names {person!r}, who is not in the dataset.{hint}")
-    return int(number), person, subset
+    return int(float(number.replace(",", "."))), person, subset
 
 
 def _paired_people(dataset: Dataset, minimum: int) -> tuple[str, ...]:
@@ -138,21 +142,23 @@ def _pick(rows: list[int], seed: int, index: int, *purpose: str) -> int:
 
 def _shots_by_person(dataset: Dataset, seed: int, index: int, single_shot: bool) -> dict[str, list[int]]:
     """Each person's rows, ordered by camera and path so that the table's order does not matter."""
-    cameras, paths = dataset.cameras, dataset.paths
-    groups: dict[tuple[str, str], list[int]] = {}
-    for row in sorted(range(len(paths)), key=lambda row: (cameras[row], paths[row])):
-        groups.setdefault((dataset.identities[row], cameras[row]), []).append(row)
     shots: dict[str, list[int]] = {}
-    for (person, _), rows in groups.items():
-        kept = shots.setdefault(person, [])
-        kept += [_pick(rows, seed, index, "shot", person, str(len(kept)))] if single_shot else rows
+    for row in sorted(range(len(dataset.paths)), key=lambda row: (dataset.cameras[row], dataset.paths[row])):
+        shots.setdefault(dataset.identities[row], []).append(row)
     if single_shot:
-        # Pairs within one camera, or an unknown one, need a second image to remain pairs.
-        for (person, _), rows in groups.items():
-            others = [row for row in rows if dataset.view(row) != dataset.view(shots[person][0])]
-            if dataset.pooled and len(shots[person]) == 1 and others:
-                shots[person].append(_pick(others, seed, index, "second shot", person))
+        return {person: _single_shots(dataset, rows, seed, index, person) for person, rows in shots.items()}
     return shots
+
+
+def _single_shots(dataset: Dataset, rows: list[int], seed: int, index: int, person: str) -> list[int]:
+    """One of a person's rows per camera."""
+    by_camera = [list(group) for _, group in groupby(rows, key=lambda row: dataset.cameras[row])]
+    kept = [_pick(group, seed, index, "shot", person, str(number)) for number, group in enumerate(by_camera)]
+    if dataset.pooled and len(kept) == 1:
+        # Where a pair may lie within one camera, or an unknown one, it still takes two images.
+        partners = [row for row in rows if dataset.view(row) != dataset.view(kept[0])]
+        kept += [_pick(partners, seed, index, "partner", person)] if partners else []
+    return kept
 
 
 def _sides(dataset: Dataset, shots: Mapping[str, list[int]], people: Iterable[str]) -> tuple[Array, Array]:
