@@ -1,0 +1,62 @@
+"""What the whole-image metrics share: they work in the span of the training images."""
+
+from collections.abc import Callable
+from typing import Literal
+
+import numpy as np
+from scipy.linalg import lapack, solve_triangular
+
+from patchreid.arrays import Array
+
+Side = Literal["probe", "gallery"]
+
+# An image this close to the span of the others, in squared relative length, adds only rounding noise.
+_DEPENDENT = 1e-5
+_BATCH = 512
+
+
+def distinct_images(probes: Array, gallery: Array) -> tuple[Array, Array, Array]:
+    """The distinct rows of both sides, float32 [N, D], and the index among them of each side's rows.
+
+    Where both sides hold the same images, this halves the size of every matrix that follows.
+    """
+    seen: dict[bytes, int] = {}
+    rows = (row.astype(np.float32).tobytes() for side in (probes, gallery) for row in side)
+    index = np.array([seen.setdefault(row, len(seen)) for row in rows])
+    images = np.frombuffer(bytearray().join(seen), np.float32).reshape(len(seen), -1)
+    return images, index[: len(probes)], index[len(probes) :]
+
+
+class Span:
+    """Orthonormal `coordinates`, float32 [N, rank], of N points with a given Gram matrix [N, N]."""
+
+    def __init__(self, gram: Array) -> None:
+        tolerance = _DEPENDENT * gram.diagonal().max()
+        factor, pivots, rank, _ = lapack.dpstrf(gram.astype(np.float64), tol=tolerance, lower=True)
+        factor = np.tril(factor[:, :rank])
+        self._independent, self._triangle = pivots[:rank] - 1, factor[:rank]
+        self.coordinates = factor[np.argsort(pivots)].astype(np.float32)
+
+    def combinations(self, directions: Array) -> Array:
+        """Directions [rank, k] as weighted sums of the points, float32 [N, k]."""
+        weights = np.zeros((len(self.coordinates), directions.shape[1]), np.float32)
+        weights[self._independent] = solve_triangular(self._triangle, directions, lower=True, trans="T")
+        return weights
+
+
+def unit_rows(vectors: Array) -> Array:
+    """Scale each row to length 1. A row of zeros stays as it is."""
+    return vectors / np.maximum(np.sqrt(np.einsum("nd,nd->n", vectors, vectors)), 1e-12)[:, None]
+
+
+def in_batches(function: Callable[[Array], Array], features: Array) -> Array:
+    """Apply `function` to bounded runs of rows in float64, so that a row does not depend on its batch."""
+    starts = range(0, max(len(features), 1), _BATCH)
+    return np.concatenate([function(features[i : i + _BATCH].astype(np.float64)) for i in starts])
+
+
+def with_offsets(points: Array, offsets: Array, side: Side) -> Array:
+    """Append two columns to points [N, k], so that a dot product also adds both images' offsets [N]."""
+    ones = np.ones_like(offsets)
+    extra = {"probe": (offsets, ones), "gallery": (ones, offsets)}[side]
+    return np.column_stack([points, *extra]).astype(np.float32)

@@ -1,0 +1,156 @@
+"""A kernel likelihood ratio for each horizontal strip, summed over the strips.
+
+Matching images x and y are taken to be jointly Gaussian in the kernel's feature space. With T = Cx + Cy
+and C = Cxy + Cxyᵀ, the solutions of C v = ρ T v are independent components of unit variance, in which
+matches have correlation ρ. Each adds (ρxy − ½ρ²(x² + y²)) / (1 − ρ²) to the log ratio, up to a constant.
+"""
+
+from collections.abc import Iterator
+from itertools import permutations, product
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.csgraph import connected_components
+
+from patchreid.arrays import Array, Arrays
+from patchreid.errors import PatchreidError
+from patchreid.metrics.whole import Side, Span, distinct_images, in_batches, unit_rows, with_offsets
+
+# Keeps T invertible when the training images do not differ at all.
+_MIN_VARIANCE = 1e-6
+
+
+def fit_strip_ratio(
+    probes: Array,
+    gallery: Array,
+    same: Array,
+    *,
+    blocks: Array,
+    gamma: float,
+    ridge: float,
+    components: int,
+    opposed: int,
+) -> Arrays:
+    """Fit every strip to features [U, D] and [V, D], given the bool mask [U, V] of true matches.
+
+    Args:
+        blocks: int [strip, channel, 2], where each channel of each strip starts and stops in a feature.
+        gamma: The kernel is exp(γ(c − 1)), for c the channels' mean cosine about the training mean.
+        ridge: Added to T's diagonal, as a fraction of its mean.
+        components: How many of the largest positive correlations each strip keeps.
+        opposed: How many of the most negative it may keep. They are real where a match is always seen under
+            the other of two conditions, as when the sides do not follow the physical cameras. Noise also
+            yields negative ρ, so these count only as far as they recur on held-out training people.
+    """
+    if not same.any():
+        raise PatchreidError("The strip metric needs training pairs of the same person")
+    images, probe_rows, gallery_rows = distinct_images(probes, gallery)
+    mean = images.mean(axis=0, dtype=np.float64).astype(np.float32)
+    # The fit sees the images as they are stored, so that rounding cannot part it from `embed_strip_ratio`.
+    landmarks = (images - mean).astype(np.float16)
+    pairs = np.zeros((len(images), len(images)), np.float32)
+    rows, columns = np.nonzero(same)
+    # A person counts in proportion to their images, not to their pairs.
+    shares = (same.sum(axis=1)[rows] * same.sum(axis=0)[columns]) ** -0.5
+    pairs[probe_rows[rows], gallery_rows[columns]] = shares
+
+    grams = [_kernel(points, points, gamma) for points in _strips(landmarks.astype(np.float32), blocks)]
+    trust = _trust(grams, pairs, ridge, opposed)
+    strips = []
+    for gram in grams:
+        correlations, combinations = _correlate(gram, pairs, ridge, opposed, components)
+        weights = np.append(trust, np.ones(components))
+        kept = weights * correlations != 0
+        centres = np.stack([pairs.sum(axis=1), pairs.sum(axis=0)]) / pairs.sum() @ gram @ combinations
+        strips.append((correlations[kept], weights[kept], combinations[:, kept], centres[:, kept]))
+    correlations, weights, combinations, centres = (
+        np.concatenate(part, axis=-1) for part in zip(*strips, strict=True)
+    )
+    return {
+        "mean": mean,
+        "landmarks": landmarks,
+        "blocks": np.asarray(blocks),
+        "gamma": np.array([gamma]),
+        "splits": np.cumsum([len(strip[0]) for strip in strips]),
+        "combinations": combinations,
+        "probe_centre": centres[0],
+        "gallery_centre": centres[1],
+        "correlations": correlations,
+        "gains": weights * correlations / (1 - correlations**2),
+    }
+
+
+def embed_strip_ratio(learned: Arrays, features: Array, side: Side) -> Array:
+    """float32 [N, k] from features [N, D]. A probe's dot a gallery image's is their log likelihood ratio."""
+    landmarks = list(_strips(learned["landmarks"].astype(np.float64), learned["blocks"]))
+    combinations = np.split(learned["combinations"].astype(np.float64), learned["splits"][:-1], axis=1)
+
+    def project(rows: Array) -> Array:
+        strips = zip(_strips(rows - learned["mean"], learned["blocks"]), landmarks, combinations, strict=True)
+        return np.hstack(
+            [_kernel(own, known, learned["gamma"][0]) @ weights for own, known, weights in strips]
+        )
+
+    points = in_batches(project, features) - learned[f"{side}_centre"]
+    offsets = -0.5 * points**2 @ (learned["gains"] * learned["correlations"])
+    return with_offsets(points * learned["gains"] if side == "probe" else points, offsets, side)
+
+
+def _strips(centred: Array, blocks: Array) -> Iterator[Array]:
+    """Each strip's channels side by side, scaled so that a dot product is their mean cosine."""
+    for channels in blocks:
+        strip = np.hstack([unit_rows(centred[:, start:stop]) for start, stop in channels])
+        strip /= len(channels) ** 0.5
+        yield strip
+
+
+def _kernel(first: Array, second: Array, gamma: float) -> Array:
+    return np.exp(gamma * (first @ second.T - 1))
+
+
+def _moments(points: Array, pairs: Array) -> tuple[Array, Array]:
+    """T and C, each [k, k], of points [N, k] whose probe-gallery pairs have the weights [N, N]."""
+    rows, columns = np.flatnonzero(pairs.any(axis=1)), np.flatnonzero(pairs.any(axis=0))
+    shares = pairs[np.ix_(rows, columns)] / pairs.sum()
+    x_weights, y_weights = shares.sum(axis=1), shares.sum(axis=0)
+    x, y = points[rows] - x_weights @ points[rows], points[columns] - y_weights @ points[columns]
+    spread = np.vstack([x * np.sqrt(x_weights)[:, None], y * np.sqrt(y_weights)[:, None]])
+    cross = x.T @ (shares @ y)
+    return spread.T @ spread, cross + cross.T
+
+
+def _correlate(gram: Array, pairs: Array, ridge: float, negative: int, positive: int) -> tuple[Array, Array]:
+    """The most negative ρ and then the most positive, with their directions as sums of images [N, k].
+
+    Each group starts at its extreme, and is filled up with zeros if there are too few of that sign.
+    """
+    span = Span(gram)
+    total, cross = _moments(span.coordinates, pairs)
+    total[np.diag_indices_from(total)] += ridge * max(total.diagonal().mean(), _MIN_VARIANCE)
+    correlations, directions = eigh(cross, total)
+    signs = np.repeat([-1, 1], [negative, positive])
+    ranks = np.append(np.arange(negative), np.arange(positive))
+    chosen = np.clip(np.where(signs < 0, ranks, len(total) - 1 - ranks), 0, len(total) - 1)
+    found = (ranks < len(total)) & (signs * correlations[chosen] > 0)
+    # T is the sum of two covariances, so unit variance on each side takes √2.
+    return correlations[chosen] * found, span.combinations(directions[:, chosen] * found * 2**0.5)
+
+
+def _trust(grams: list[Array], pairs: Array, ridge: float, opposed: int) -> Array:
+    """Weights 0–1 [opposed]: how much of the k-th most negative ρ is left on people outside the fit.
+
+    Each half of the training people is held out in turn. One strip is too noisy, so all are pooled.
+    """
+    _, people = connected_components(pairs, directed=False)
+    halves = [np.flatnonzero(people % 2 == half) for half in (0, 1)]
+    if not all(pairs[half].any() for half in halves):
+        return np.zeros(opposed)
+    claimed, seen = np.zeros(opposed), np.zeros(opposed)
+    for gram, (fitted, held) in product(grams, permutations(halves)):
+        within = np.ix_(fitted, fitted)
+        correlations, combinations = _correlate(gram[within], pairs[within], ridge, opposed, 0)
+        total, cross = _moments(gram[np.ix_(held, fitted)] @ combinations, pairs[np.ix_(held, held)])
+        claimed += correlations
+        seen += cross.diagonal() / np.maximum(total.diagonal(), _MIN_VARIANCE)
+    # The root makes up for these fits having had only half of the people.
+    return np.sqrt(np.clip(seen / np.minimum(claimed, -_MIN_VARIANCE), 0, 1))
