@@ -1,34 +1,43 @@
 """Compiles numeric loops with Numba on first use."""
 
+import fcntl
 import functools
-import threading
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
-_first_use = threading.Lock()
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` without the GIL and cache it on disk.
 
-    Numba is imported at the first call, so jobs that run no kernel do not pay for it. A kernel cannot
-    call another kernel (inner functions are fine), so an edit never leaves a stale callee in the cache.
+    A kernel cannot call another kernel (inner functions are fine), so an edit never leaves a stale callee
+    in the cache. Constants from other modules must be passed as arguments for the same reason.
     """
-
-    @functools.cache
-    def compiled() -> Callable[..., Any]:
-        import numba
-
-        return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+    dispatcher: Any = None
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
-        with _first_use:
-            dispatcher = compiled()
+        nonlocal dispatcher
+        if dispatcher is None:
+            dispatcher = _compile(function, arguments)
         return dispatcher(*arguments)
 
     return cast(Function, call)
+
+
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    import numba  # Slow to import, and not needed to plan a run.
+
+    with open(inspect.getfile(function)) as source:
+        # Jobs that start together wait for one of them to compile. Where locks are refused, each compiles.
+        with suppress(OSError):
+            fcntl.flock(source, fcntl.LOCK_EX)
+        dispatcher = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+        dispatcher.compile(tuple(map(numba.typeof, arguments)))
+    return dispatcher

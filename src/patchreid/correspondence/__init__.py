@@ -1,0 +1,1 @@
+"""Correspondence structures: links, boosting and assignment (Shen et al. 2015)."""

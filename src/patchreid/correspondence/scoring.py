@@ -1,0 +1,82 @@
+"""Image scores under a structure: the one path that all of Shen et al.'s variants share."""
+
+import numpy as np
+
+from patchreid.arrays import Array, Arrays
+from patchreid.correspondence.assignment import UNMATCHED
+from patchreid.correspondence.links import Links
+from patchreid.correspondence.structure import Matcher, log_probabilities
+from patchreid.errors import PatchreidError
+from patchreid.metrics.link_scores import LinkScorer
+from patchreid.parallel import blocks, for_blocks, strides
+from patchreid.settings import Matching
+
+_PROBES_PER_TASK = 32
+_GALLERY_PER_TASK = 2048
+_PAIRS_PER_PRODUCT = 2048
+_WIDEST_PRODUCT = 256
+
+
+class StructureScorer:
+    """Takes projected patches [image, patch, dimension], and the gallery's terms [image, link] for all links."""
+
+    def __init__(self, metrics: Arrays, links: Links, structure: Array, one_to_one: bool, settings: Matching):
+        offsets = log_probabilities(structure, links, settings)
+        chosen = np.flatnonzero(np.isfinite(offsets))
+        if not len(chosen):
+            raise PatchreidError(
+                f"A matching.threshold of {settings.threshold} excludes every link; "
+                "lower it, or set relative_threshold to true."
+            )
+        self._scorer = LinkScorer(metrics, links, chosen)
+        self._matcher = Matcher(
+            links.subset(chosen), offsets[chosen].astype(np.float32), settings.unmatched_score
+        )
+        self._one_to_one = one_to_one
+
+    def score(self, probes: Array, gallery: Array, terms: Array, top: int | None = None) -> Array:
+        """ψ of Eq. 4 as [probe, gallery image].
+
+        With `top`, each probe's `top` best scores are exact, and the rest may be bounds that lie below them.
+        """
+        scores = np.empty((len(probes), len(gallery)))
+
+        def fill(task: tuple[slice, slice]) -> None:
+            own, span = task
+            self._fill(scores[own, span], probes[own], gallery[span], terms[span], top)
+
+        tasks = [
+            (own, span)
+            for own in strides(len(probes), _PROBES_PER_TASK)
+            for span in blocks(len(gallery), _GALLERY_PER_TASK)
+        ]
+        for_blocks(fill, tasks, "scoring")
+        return scores
+
+    def explain(self, probe: Array, image: Array, terms: Array) -> tuple[Array, Array]:
+        """For one pair: each probe patch's gallery patch (or UNMATCHED), and what it adds to the score."""
+        prepared = self._scorer.prepare(probe[None])
+        link_scores = next(self._scorer.scores(prepared, image[None], terms[None, self._scorer.chosen]))
+        chosen = self._match(link_scores, -np.inf)[1][:, 0]
+        gains = (link_scores[:, 0] + self._matcher.offsets)[chosen]
+        matched = chosen != UNMATCHED
+        targets = np.where(matched, self._matcher.links.gallery[chosen], UNMATCHED)
+        return targets, np.where(matched, gains, self._matcher.unmatched_score)
+
+    def _fill(self, scores: Array, probes: Array, gallery: Array, terms: Array, top: int | None) -> None:
+        prepared = self._scorer.prepare(probes)
+        width = min(_PAIRS_PER_PRODUCT // len(probes) // 64 * 64, _WIDEST_PRODUCT)
+        for block in strides(len(gallery), width):
+            own_terms = terms[block].take(self._scorer.chosen, axis=1)
+            for row, link_scores in zip(
+                scores, self._scorer.scores(prepared, gallery[block], own_terms), strict=True
+            ):
+                to_beat = (
+                    np.partition(row[: block.start], -top)[-top] if top and block.start >= top else -np.inf
+                )
+                row[block] = self._match(link_scores, to_beat)[0]
+
+    def _match(self, link_scores: Array, at_least: float) -> tuple[Array, Array]:
+        if self._one_to_one:
+            return self._matcher.one_to_one(link_scores, at_least)
+        return self._matcher.local(link_scores)

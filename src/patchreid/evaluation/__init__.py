@@ -1,0 +1,1 @@
+"""Ranks, CMC curves, mAP and intervals."""

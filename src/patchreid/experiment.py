@@ -1,0 +1,91 @@
+"""One dataset under one configuration: its table, settings and trials."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from patchreid.config import Config
+from patchreid.datasets.reading import read_dataset
+from patchreid.datasets.splits import Trial, make_trial, read_splits
+from patchreid.datasets.table import Dataset
+from patchreid.errors import PatchreidError
+from patchreid.methods.contract import Feature, Node, Reranking
+from patchreid.methods.shen.groups import group_numbers
+from patchreid.settings import Settings
+
+_TRIALS, _DEMO_TRIALS = 10, 3
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    config: Config
+    dataset: Dataset
+
+    @classmethod
+    def read(cls, config: Config, folder: Path, name: str | None = None) -> "Experiment":
+        protocol = config.protocol(name or Path(folder).absolute().name)
+        dataset = read_dataset(
+            folder, name, probe_camera=protocol.probe_camera, test_people=protocol.test_people
+        )
+        return cls(config, dataset)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.config.settings_for(self.dataset.name, self.dataset.salience_size)
+
+    @property
+    def single_shot(self) -> bool:
+        return self.settings.protocol.shots == "single"
+
+    @cached_property
+    def trials(self) -> list[Trial]:
+        count, file = self.config.run.trials, self.settings.protocol.splits
+        given: list[dict[str, str] | None] = [None] * (
+            count or (_DEMO_TRIALS if self.dataset.synthetic else _TRIALS)
+        )
+        if file:
+            given = [*read_splits(Path(file).expanduser(), self.dataset)[:count]]
+            if count and len(given) < count:
+                raise PatchreidError(f"trials is {count}, but {file} has only {len(given)}.")
+        return [
+            make_trial(self.dataset, self.settings.seed, number, single_shot=self.single_shot, given=sides)
+            for number, sides in enumerate(given)
+        ]
+
+    def gallery_people(self, trial: Trial) -> int:
+        return len({self.dataset.identities[row] for row in trial.test_gallery})
+
+    def check(self, method: Node) -> None:
+        """Refuse, before any work, a method that cannot run here."""
+        group_numbers(np.array(self.dataset.cameras), self.settings.protocol.camera_groups)
+        for node in method.lineage():
+            if isinstance(node, Feature):
+                node.check(node.view(self.settings))
+        for trial in self.trials if isinstance(method, Reranking) else ():
+            if not len(trial.test_probes) == len(trial.test_gallery) == len(trial.test_people):
+                raise PatchreidError(
+                    f"{method.name} assumes that probes and gallery images pair up one to one, but "
+                    f"{self.dataset.name} has {len(trial.test_probes)} probes and {len(trial.test_gallery)} "
+                    f"gallery images for {len(trial.test_people)} test people. It needs single shots "
+                    "(shots: single) and no distractors."
+                )
+
+    def describe_protocol(self) -> str:
+        """One line for the tables."""
+        dataset, trial, protocol = self.dataset, self.trials[0], self.settings.protocol
+        shots = max(Counter(dataset.identities[row] for row in trial.test_gallery).values())
+        distractors = self.gallery_people(trial) - len(trial.test_people)
+        ungrouped = dataset.pooled and not protocol.camera_groups
+        facts = [
+            "synthetic" if dataset.synthetic else "",
+            f"{len(trial.train_people)} training and {len(trial.test_people)} test people",
+            f"{distractors} distractors" if distractors else "",
+            "multi-shot (best score over the shots)" if shots > 1 else "single-shot",
+            "the user's splits" if protocol.splits else "",
+            f"{len(protocol.camera_groups)} camera groups" if protocol.camera_groups else "",
+            "one structure shared by all cameras, not the paper's protocol" if ungrouped else "",
+        ]
+        return "; ".join(filter(None, facts))

@@ -1,0 +1,1 @@
+"""The methods, declared as features, learned parts and scorers."""

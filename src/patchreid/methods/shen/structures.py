@@ -1,0 +1,90 @@
+"""The part that learns the correspondence structures, one for each ordered pair of camera groups."""
+
+import numpy as np
+
+from patchreid.arrays import Array, Arrays
+from patchreid.correspondence.boosting import HISTORY, binary_structures, boost, simple_average
+from patchreid.correspondence.held_out import STEPS, HeldOut, View, score_held_out
+from patchreid.correspondence.links import Links
+from patchreid.correspondence.structure import (
+    Matcher,
+    adjacency_structure,
+    initial_structure,
+    log_probabilities,
+)
+from patchreid.methods.contract import Learned, Part, generator
+from patchreid.methods.images import Training
+from patchreid.methods.shen.groups import group_count, group_numbers
+from patchreid.methods.shen.metrics import MAX_IMAGES, link_settings, links_of
+from patchreid.settings import Matching, Settings
+
+KINDS = ("boosted", "simple_average")
+# A pair of groups with fewer training probes than this keeps Eq. 6.
+_MIN_PROBES = 4
+
+
+def structures_part(section: str, projection: Part) -> Part:
+    name = f"{section}_structures"
+
+    def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
+        own, groups = getattr(settings, section), settings.protocol.camera_groups
+        rng, links, count = generator(settings, name), links_of(settings, section), group_count(groups)
+        training = training.at_most(MAX_IMAGES, rng)
+        probes, gallery = (
+            View(images[f"{section}_patches"], images.people, group_numbers(images.cameras, groups))
+            for images in (training.probes, training.gallery)
+        )
+        held_out = score_held_out(probes, gallery, training.same, links, own.metric, own.boosting, rng)
+
+        fitted = {kind: np.tile(initial_structure(links), (count, count, 1)) for kind in KINDS}
+        history = np.full((count, count, own.boosting.max_rounds + 1, len(HISTORY)), np.nan)
+        kept_round, one_to_one = np.zeros((count, count), int), np.ones((count, count), bool)
+        for pair in np.ndindex(count, count):
+            between = held_out.between(*pair)
+            if groups and pair[0] == pair[1]:
+                one_to_one[pair] = False
+                for kind in KINDS:
+                    fitted[kind][pair] = adjacency_structure(links)
+            elif len(between.match) >= _MIN_PROBES:
+                binary = binary_structures(between, links, own.boosting.binary_ranges)
+                boosted = boost(between, binary, links, own.search_range, own.boosting, own.matching, rng)
+                fitted["boosted"][pair], kept_round[pair] = boosted.structure, boosted.kept_round
+                fitted["simple_average"][pair] = simple_average(binary, links)
+                history[pair][: len(boosted.history)] = boosted.history
+        for kind in KINDS:
+            fitted[f"{kind}_scale"] = _scales(held_out, fitted[kind], one_to_one, links, own.matching)
+        return fitted | {"history": history, "kept_round": kept_round, "one_to_one": one_to_one}
+
+    own_settings = (f"{section}.{key}" for key in ("metric", "boosting", "matching"))
+    return Part(
+        name=name,
+        module=__name__,
+        settings=("seed", "protocol.camera_groups", *own_settings, *link_settings(section)),
+        needs=(projection,),
+        fit=fit,
+    )
+
+
+def _scales(
+    held_out: HeldOut, structures: Array, one_to_one: Array, links: Links, matching: Matching
+) -> Array:
+    """[group, group, local or global, mean or deviation] of the scores of wrong pairs.
+
+    Standardising with these lets scores from different pairs of groups be ranked together.
+    """
+    scales = np.tile([0.0, 1.0], (*one_to_one.shape, 2, 1))
+    if one_to_one.size == 1:
+        return scales
+    for pair in np.ndindex(one_to_one.shape):
+        between = held_out.between(*pair)
+        between = between if between.rivals.sum() >= _MIN_PROBES**2 else held_out
+        matcher = Matcher(
+            links, log_probabilities(structures[pair], links, matching), matching.unmatched_score
+        )
+        for index, match in enumerate(
+            (matcher.local, matcher.one_to_one if one_to_one[pair] else matcher.local)
+        ):
+            totals = np.stack([match(scores / np.float32(STEPS))[0] for scores in between.scores])
+            if (wrong := totals[between.rivals]).size:
+                scales[pair][index] = wrong.mean(), max(wrong.std(), 1e-6)
+    return scales

@@ -1,0 +1,1 @@
+"""Zhao et al. 2013: patch matching weighted by salience."""

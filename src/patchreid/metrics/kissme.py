@@ -1,0 +1,124 @@
+"""One KISSME metric per link (Köstinger et al. 2012), or its full likelihood ratio."""
+
+import numpy as np
+
+from patchreid.arrays import Array, Arrays
+from patchreid.correspondence.links import Links
+from patchreid.kernels import kernel
+from patchreid.metrics.projection import by_patch
+from patchreid.parallel import for_blocks
+from patchreid.settings import LinkMetric
+
+
+def fit_link_metrics(
+    probes: Array, gallery: Array, same: Array, links: Links, settings: LinkMetric
+) -> Arrays:
+    """Fit log Φ(x, y) = xᵀAy − ½xᵀBx − ½yᵀBy + bias for every link.
+
+    `probes` and `gallery` are projected patches [image, patch, dimension]; `same` is bool [probe, gallery].
+    With T = Cx + Cy and C = Cxy + Cxyᵀ, KISSME is A = B = M = (T − C)⁻¹ − T⁻¹. The likelihood ratio also
+    uses N = (T + C)⁻¹ − T⁻¹: A = M − N and B = M + N. The bias gives unrelated patches a mean of 0.
+    Returns `forms` [link, 1 or 2, dimension, dimension] (A first, B last) and `bias` [link].
+    """
+    matched_probes, matched_gallery = same.any(axis=1), same.any(axis=0)
+    probes, gallery = probes[matched_probes], gallery[matched_gallery]
+    same = same[np.ix_(matched_probes, matched_gallery)]
+    # Each probe counts once, and shares its weight among its true matches.
+    shares = (same / same.sum(axis=1, keepdims=True)).astype(np.float32)
+    gallery_weights = shares.mean(axis=0)
+    x, y = by_patch(probes), by_patch(gallery)
+    x_covariance = x.transpose(0, 2, 1) @ x / np.float32(len(probes))
+    y_covariance = np.stack([(patch.T * gallery_weights) @ patch for patch in y])
+    partners = _mean_partners(y, shares) / np.float32(len(probes))
+
+    dimensions = x.shape[-1]
+    forms = np.empty((len(links), 1 + settings.likelihood_ratio, dimensions, dimensions), np.float32)
+    bias = np.empty(len(links), np.float32)
+    columns = links.probe_grid.shape[1]
+
+    def fit_row(row: int) -> None:
+        starts = links.starts[row * columns : (row + 1) * columns + 1]
+        span = slice(starts[0], starts[-1])
+        cross = np.empty((span.stop - span.start, dimensions, dimensions), np.float32)
+        for column in range(columns):
+            first, last = starts[column], starts[column + 1]
+            # A probe patch's links reach consecutive gallery patches.
+            reach = partners[links.gallery[first] : links.gallery[last - 1] + 1]
+            np.matmul(x[row * columns + column].T, reach, out=cross[first - span.start : last - span.start])
+        probe, target = links.probe[span], links.gallery[span]
+        near = links.distance[span] < settings.shrinkage_range
+        typical_total = x_covariance[probe[near]].mean(axis=0) + y_covariance[target[near]].mean(axis=0)
+        typical_cross = cross[near].mean(axis=0)
+        ridge = settings.ridge * max(np.trace(typical_total) / dimensions, 1e-6)
+        total_prior = settings.shrinkage * typical_total + ridge * np.eye(dimensions)
+        cross_prior = settings.shrinkage * (typical_cross + typical_cross.T)
+        priors = np.array([total_prior, cross_prior], np.float32)
+        own = np.float32(1 - settings.shrinkage)
+        _solve_links(x_covariance, y_covariance, cross, probe, target, own, priors, forms[span], bias[span])
+
+    for_blocks(fit_row, range(links.probe_grid.shape[0]))
+    return {"forms": forms, "bias": bias}
+
+
+def _mean_partners(y: Array, shares: Array) -> Array:
+    """[patch, probe, dimension]: the mean of each probe's true matches in y [patch, gallery, dimension]."""
+    shots = int((shares > 0).sum(axis=1).max())
+    strongest = np.argpartition(-shares, shots - 1, axis=1)[:, :shots]
+    weights = np.take_along_axis(shares, strongest, axis=1)
+    partners = y.take(strongest[:, 0], axis=1) * weights[:, :1]
+    for shot in range(1, shots):
+        partners += y.take(strongest[:, shot], axis=1) * weights[:, shot, None]
+    return partners
+
+
+@kernel
+def _solve_links(
+    x_covariance: Array,
+    y_covariance: Array,
+    cross: Array,
+    probe: Array,
+    gallery: Array,
+    own: np.float32,
+    priors: Array,
+    forms: Array,
+    bias: Array,
+) -> None:
+    """Shrink, invert and combine each link's covariances while they are in the fastest cache.
+
+    LAPACK takes several times longer over thousands of matrices this small.
+    """
+    size = cross.shape[1]
+    count = forms.shape[1] + 1
+    inverses = np.empty((count, size, size), np.float32)
+    pivot_row = np.empty(size, np.float32)
+    signs = (np.float32(0), np.float32(-1), np.float32(1))
+    for link in range(len(cross)):
+        cx, cy, cxy = x_covariance[probe[link]], y_covariance[gallery[link]], cross[link]
+        for which in range(count):
+            matrix = inverses[which]
+            for i in range(size):
+                for j in range(size):
+                    total = own * (cx[i, j] + cy[i, j]) + priors[0, i, j]
+                    matrix[i, j] = total + signs[which] * (own * (cxy[i, j] + cxy[j, i]) + priors[1, i, j])
+            # Gauss-Jordan in place. Positive definite matrices need no pivoting.
+            for k in range(size):
+                reciprocal = np.float32(1) / matrix[k, k]
+                for j in range(size):
+                    pivot_row[j] = matrix[k, j] * reciprocal
+                pivot_row[k] = np.float32(1) + reciprocal
+                for i in range(size):
+                    factor = matrix[i, k]
+                    for j in range(size):
+                        matrix[i, j] -= factor * pivot_row[j]
+                pivot_row[k] = reciprocal
+                for j in range(size):
+                    matrix[k, j] = pivot_row[j]
+        expected = np.float32(0)
+        for i in range(size):
+            for j in range(size):
+                m = inverses[1, i, j] - inverses[0, i, j]
+                n = inverses[count - 1, i, j] - inverses[0, i, j] if count == 3 else np.float32(0)
+                forms[link, 0, i, j] = m - n
+                forms[link, count - 2, i, j] = m + n
+                expected += (m + n) * (cx[i, j] + cy[i, j])
+        bias[link] = expected / 2

@@ -1,0 +1,97 @@
+"""log Φ of links for pairs of images, in blocks that fit the processor's cache.
+
+Links are grouped by gallery patch, so one matrix product serves all links into that patch, and a gallery
+image needs only its projected patches and one number per link.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from patchreid.arrays import Array, Arrays
+from patchreid.correspondence.links import Links
+from patchreid.kernels import kernel
+from patchreid.metrics.projection import UNIT, by_patch
+
+
+@dataclass(frozen=True)
+class PreparedProbes:
+    mapped: list[Array]  # xᵀA for each gallery patch, as [probe × link into it, dimension]
+    terms: Array  # −½xᵀBx as [probe, link]
+
+
+class LinkScorer:
+    """Scores the `chosen` links (ascending indices) under the output of `fit_link_metrics`."""
+
+    def __init__(self, metrics: Arrays, links: Links, chosen: Array) -> None:
+        self.chosen = chosen
+        self._links = links.subset(chosen)
+        self._order = np.argsort(self._links.gallery, kind="stable")
+        self._forms = metrics["forms"][chosen[self._order]].astype(np.float32, copy=False)
+        self._bias = metrics["bias"][chosen]
+        patches, starts = np.unique(self._links.gallery[self._order], return_index=True)
+        self._starts = np.append(starts, len(chosen))
+        self._groups = [(patch, slice(*self._starts[k : k + 2])) for k, patch in enumerate(patches)]
+
+    def gallery_terms(self, gallery: Array) -> Array:
+        """[image, link]: bias − ½yᵀBy, from projected patches [image, patch, dimension]."""
+        quadratic = np.empty((len(self.chosen), len(gallery)), np.float32)
+        for patch, group in self._groups:
+            y = gallery[:, patch].T.astype(np.float32, order="C")
+            mapped = self._forms[group, -1].reshape(-1, len(y)) @ y
+            quadratic[self._order[group]] = np.einsum("ldv,dv->lv", mapped.reshape(-1, *y.shape), y)
+        return self._bias - quadratic.T * np.float32(0.5 / UNIT**2)
+
+    def prepare(self, probes: Array) -> PreparedProbes:
+        """Do the work that depends on the projected probes alone."""
+        x = by_patch(probes)
+        mapped_by_patch = []
+        terms = np.empty((len(probes), len(self.chosen)), np.float32)
+        for _, group in self._groups:
+            own = x[self._links.probe[self._order[group]]]
+            mapped = np.empty((len(probes), *own.shape[::2]), np.float32)
+            by_link = np.matmul(own, self._forms[group, 0], out=mapped.transpose(1, 0, 2))
+            quadratic = by_link if self._forms.shape[1] == 1 else own @ self._forms[group, 1]
+            terms[:, self._order[group]] = np.einsum("lud,lud->ul", quadratic, own) * np.float32(-0.5)
+            mapped_by_patch.append(mapped.reshape(-1, x.shape[-1]))
+        return PreparedProbes(mapped_by_patch, terms)
+
+    def scores(self, probes: PreparedProbes, gallery: Array, terms: Array) -> Iterator[Array]:
+        """For each probe in turn, log Φ as [link, gallery image]. Each array overwrites the one before.
+
+        `terms` are this scorer's `gallery_terms` of the projected `gallery`.
+        """
+        count = len(probes.terms)
+        products = np.empty((len(self.chosen) * count, len(gallery)), np.float32)
+        for (patch, group), mapped in zip(self._groups, probes.mapped, strict=True):
+            y = gallery[:, patch].astype(np.float32)
+            np.matmul(mapped, y.T, out=products[group.start * count : group.stop * count])
+        terms = np.ascontiguousarray(terms.T)
+        scores = np.empty_like(terms)
+        for probe in range(count):
+            _collect(
+                products, np.float32(1 / UNIT), self._starts, self._order, probe, probes.terms, terms, scores
+            )
+            yield scores
+
+
+@kernel
+def _collect(
+    products: Array,
+    step: np.float32,
+    starts: Array,
+    order: Array,
+    probe: int,
+    probe_terms: Array,
+    terms: Array,
+    scores: Array,
+) -> None:
+    for group in range(len(starts) - 1):
+        first, size = starts[group], starts[group + 1] - starts[group]
+        for member in range(size):
+            link = order[first + member]
+            row = first * len(probe_terms) + probe * size + member
+            own = probe_terms[probe, link]
+            for image in range(scores.shape[1]):
+                scores[link, image] = products[row, image] * step + terms[link, image] + own

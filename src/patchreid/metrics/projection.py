@@ -1,0 +1,60 @@
+"""One PCA for the patches of both cameras, fitted on training images.
+
+A patch may have several descriptors. They come as a list of [image, patch, value] arrays.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from patchreid.arrays import Array
+from patchreid.settings import Projection
+
+# Projected patches have unit length, and are stored as int16 in steps of 1/UNIT.
+UNIT = 2**15 - 1
+_SAMPLES_PER_SIDE = 8000
+
+
+def summarise(descriptors: Sequence[Array], rng: np.random.Generator) -> tuple[Array, Array]:
+    """One side's mean at each location [patch, value], and a centred sample of its patches [sample, value]."""
+    images, patches = descriptors[0].shape[:2]
+    picks = np.sort(rng.choice(images * patches, min(_SAMPLES_PER_SIDE, images * patches), replace=False))
+    image, patch = np.divmod(picks, patches)
+    means = np.hstack([values.mean(axis=0, dtype=np.float32) for values in descriptors])
+    return means, np.hstack([values[image, patch] for values in descriptors], dtype=np.float32) - means[patch]
+
+
+def fit_basis(sample: Array, lengths: Sequence[int], spreads: Sequence[float], settings: Projection) -> Array:
+    """[value, dimension]: the whitened principal components of a centred `sample` [sample, value].
+
+    Each descriptor, of the given length, is first scaled to the given total standard deviation.
+    """
+    covariance = (sample.T @ sample).astype(np.float64) / len(sample)
+    variances = np.add.reduceat(covariance.diagonal(), np.cumsum(lengths) - lengths)
+    scale = np.repeat(spreads / np.sqrt(variances + 1e-12), lengths)
+    variances, vectors = np.linalg.eigh(covariance * scale * scale[:, None])
+    variances, vectors = variances[::-1][: settings.dimensions], vectors[:, ::-1][:, : settings.dimensions]
+    # The floor keeps directions without variance from being blown up.
+    deviations = np.sqrt(np.maximum(variances, 1e-4 * variances[0] + 1e-12))
+    basis = vectors * scale[:, None] / deviations**settings.whitening
+    return np.ascontiguousarray(basis / np.abs(basis).max(), np.float32)
+
+
+def project(descriptors: Sequence[Array], means: Array, basis: Array) -> Array:
+    """int16 [image, patch, dimension]. Each image is projected on its own, so its batch cannot matter."""
+    projected = np.empty((*descriptors[0].shape[:2], basis.shape[1]), np.int16)
+    joined = np.empty_like(means)
+    for image, out in enumerate(projected):
+        np.concatenate([values[image] for values in descriptors], axis=1, out=joined)
+        joined -= means
+        points = joined @ basis
+        points *= (UNIT / np.maximum(np.sqrt(np.vecdot(points, points)), 1e-4))[:, None]
+        np.rint(points, out=out, casting="unsafe")
+    return projected
+
+
+def by_patch(projected: Array) -> Array:
+    """float32 [patch, image, dimension] from int16 [image, patch, dimension]."""
+    points = projected.transpose(1, 0, 2).astype(np.float32, order="C")
+    points *= np.float32(1 / UNIT)
+    return points

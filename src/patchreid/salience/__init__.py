@@ -1,0 +1,1 @@
+"""Adjacency search, salience and RankSVM (Zhao et al. 2013)."""

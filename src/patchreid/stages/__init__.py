@@ -1,0 +1,1 @@
+"""One thin function per rule: read stores, call the science, write stores."""

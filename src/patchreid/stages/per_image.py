@@ -1,0 +1,18 @@
+"""Writes arrays with one row per image, a batch at a time."""
+
+from collections.abc import Callable
+
+from patchreid.arrays import Arrays
+from patchreid.methods.images import Images
+from patchreid.parallel import map_blocks, strides
+from patchreid.stores import StoreWriter
+
+
+def write_per_image(
+    store: StoreWriter, images: Images, compute: Callable[[Images], Arrays], batch: int
+) -> None:
+    prefix, batches = f"{images.side}/", strides(len(images), batch)
+    store.put({"rows": images.rows}, prefix)
+    results = map_blocks(lambda rows: compute(images.subset(rows)), batches, f"{images.side} images")
+    for rows, arrays in zip(batches, results, strict=True):
+        store.put_rows(arrays, rows, len(images), prefix)

@@ -1,0 +1,1 @@
+"""Plans jobs for the Snakemake rules, and runs them."""

@@ -1,0 +1,59 @@
+"""One job of the workflow, and the key that says whether its outputs are current."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from patchreid.sources import code_hash
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Job:
+    stage: str
+    """The module under `patchreid.stages`, and the function in it."""
+    name: str
+    folder: Path
+    outputs: tuple[Path, ...]
+    arguments: dict[str, Any] = field(default_factory=dict)
+    needs: dict[str, "Job"] = field(default_factory=dict)
+    after: tuple["Job", ...] = ()
+    """Jobs that must succeed first, but whose outputs do not affect this one's."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    """Whatever else decides the result, such as the images' fingerprint."""
+    modules: tuple[str, ...] = ()
+
+    @property
+    def record(self) -> Path:
+        """Written last: the recipe, the time and the memory that the job took."""
+        return self.folder / "records" / f"{self.name}.json"
+
+    @cached_property
+    def recipe(self) -> dict[str, Any]:
+        return {
+            "stage": self.stage,
+            "settings": to_jsonable_python(self.settings),
+            "data": to_jsonable_python(self.data),
+            "code": code_hash(f"patchreid.stages.{self.stage}", *self.modules),
+            "inputs": {label: job.key for label, job in self.needs.items()},
+        }
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.recipe)
+
+    def is_current(self) -> bool:
+        """Whether the outputs on disk were made from this recipe. Snakemake's own metadata plays no part."""
+        try:
+            return json.loads(self.record.read_bytes())["key"] == self.key
+        except (OSError, ValueError, KeyError):
+            return False
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,14 @@
+"""Imported once by the process that workers are forked from, so that no job pays for start-up."""
+
+import gc
+
+import snakemake.cli  # noqa: F401  Each worker imports Snakemake's main script again.
+from numba.core.registry import cpu_target
+
+import patchreid.methods.registry  # noqa: F401
+from patchreid.workflow.worker import versions
+
+cpu_target.target_context.refresh()
+versions()
+# The collector would touch, and so copy, every page that workers share.
+gc.freeze()
