@@ -30,6 +30,9 @@ class Config:
         own = {"protocol": self.protocol(dataset).model_dump(), "zhao": {"grid": {"image_size": size}}}
         return validated(Settings, merged(self.settings.model_dump(), own))
 
+    def with_settings(self, settings: Settings) -> "Config":
+        return Config(self.run, settings)
+
 
 def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
     values = merged(read_yaml(PROJECT / "config" / "config.yaml"), overrides or {})
@@ -39,6 +42,16 @@ def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
     if isinstance(run["data_dir"], Path):
         run["data_dir"] = str(run["data_dir"])
     return Config(validated(Run, run), validated(Settings, values))
+
+
+def settings_from_paths(values: Mapping[str, Any]) -> Settings:
+    """The defaults, with the values at these dotted paths."""
+    nested = load_config().settings.model_dump()
+    for path, value in values.items():
+        for key in reversed(path.split(".")):
+            value = {key: value}
+        nested = merged(nested, value)
+    return validated(Settings, nested)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

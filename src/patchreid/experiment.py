@@ -12,7 +12,7 @@ from patchreid.datasets.reading import read_dataset
 from patchreid.datasets.splits import Trial, make_trial, read_splits
 from patchreid.datasets.table import Dataset
 from patchreid.errors import PatchreidError
-from patchreid.methods.contract import Feature, Node, Reranking
+from patchreid.methods.contract import Node, Reranking, check_features
 from patchreid.methods.shen.groups import group_numbers
 from patchreid.settings import Settings
 
@@ -61,9 +61,7 @@ class Experiment:
     def check(self, method: Node) -> None:
         """Refuse, before any work, a method that cannot run here."""
         group_numbers(np.array(self.dataset.cameras), self.settings.protocol.camera_groups)
-        for node in method.lineage():
-            if isinstance(node, Feature):
-                node.check(node.view(self.settings))
+        check_features(method, self.settings)
         for trial in self.trials if isinstance(method, Reranking) else ():
             if not len(trial.test_probes) == len(trial.test_gallery) == len(trial.test_people):
                 raise PatchreidError(

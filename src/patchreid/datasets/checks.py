@@ -20,6 +20,12 @@ def check_images(dataset: Dataset, map_function: Callable[..., Iterable[bytes]] 
     )
 
 
+def dataset_notes(dataset: Dataset, duplicates: list[list[str]]) -> list[str]:
+    """What the user should be told about a checked dataset."""
+    twins = (f"Identical images under different identities: {', '.join(group)}." for group in duplicates)
+    return [*dataset.notes, *twins]
+
+
 def _pixel_digest(path: Path) -> bytes:
     image = read_image(path)
     return hashlib.sha256(str(image.shape).encode() + image.tobytes()).digest()

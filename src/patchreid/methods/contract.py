@@ -134,6 +134,12 @@ def parts_of(node: Node) -> Iterator[Part]:
     return (need for need in node.lineage() if isinstance(need, Part))
 
 
+def check_features(node: Node, settings: Settings) -> None:
+    for feature in node.lineage():
+        if isinstance(feature, Feature):
+            feature.check(feature.view(settings))
+
+
 def generator(settings: Settings, purpose: str) -> np.random.Generator:
     """Randomness that depends on the seed but not on the trial, so `fit` can repeat a trial exactly."""
     return np.random.default_rng([settings.seed, zlib.crc32(purpose.encode())])

@@ -1,6 +1,6 @@
 """A dataset's folder to images.csv, once every image has been decoded."""
 
-from patchreid.datasets.checks import check_images
+from patchreid.datasets.checks import check_images, dataset_notes
 from patchreid.datasets.table import Dataset
 from patchreid.parallel import map_blocks
 from patchreid.stages.task import Task
@@ -11,5 +11,4 @@ def images(task: Task, dataset: Dataset) -> list[str]:
     duplicates = check_images(dataset, lambda work, paths: map_blocks(work, paths, "checking"))
     rows = zip(dataset.paths, dataset.identities, dataset.cameras, strict=True)
     write_csv(task.outputs[0], ("path", "identity", "camera"), rows)
-    twins = (f"Identical images under different identities: {', '.join(group)}." for group in duplicates)
-    return [*dataset.notes, *twins]
+    return dataset_notes(dataset, duplicates)

@@ -1,0 +1,3 @@
+from patchreid.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The Python API: fit, save, load, score and search, outside the workflow."""
