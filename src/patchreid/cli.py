@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         options = {"command": "run", "arguments": arguments[1:]}
     else:
         options = vars(_parser().parse_args(arguments))
-    command = options.pop("command")
+    command = str(options.pop("command"))
     try:
         getattr(importlib.import_module(f"patchreid.commands.{command}"), command)(**options)
     except (PatchreidError, OSError) as error:

@@ -78,7 +78,7 @@ class Model:
             side[np.isin(identities[side], list(chosen))]
             for side in (trial.train_probes, trial.train_gallery)
         ]
-        return self._fit(dataset.files(), identities, np.array(dataset.cameras), *rows, experiment.settings)
+        return self._fit(dataset.files(), identities, np.array(dataset.cameras), rows[0], rows[1], experiment.settings)
 
     def fit_images(
         self,
@@ -97,7 +97,7 @@ class Model:
         orders = [np.argsort(own, kind="stable") for own in labels]
         pictures = [side[row] for side, order in zip(sides, orders, strict=True) for row in order]
         identities = np.concatenate([own[order] for own, order in zip(labels, orders, strict=True)])
-        paired = np.flatnonzero(np.isin(identities, np.intersect1d(*labels)))
+        paired = np.flatnonzero(np.isin(identities, np.intersect1d(labels[0], labels[1])))
         rows = paired[paired < len(sides[0])], paired[paired >= len(sides[0])]
         settings = self._config.settings_for("", None)
         check_features(self._method, settings)

@@ -85,12 +85,12 @@ def resolve_collisions(
             # Dijkstra over taken gallery patches. A path ends at a free one, or by giving a patch up.
             root = patch = waiting[collision]
             so_far, shortest = np.float32(0), np.float32(np.inf)
-            last_patch, last_link = root, UNMATCHED
+            last_patch, last_link = root, np.int64(UNMATCHED)
             settled = seen = 0
             while True:
                 base = so_far + profit[patch]
                 if base - floor < shortest:
-                    shortest, last_patch, last_link = base - floor, patch, UNMATCHED
+                    shortest, last_patch, last_link = base - floor, patch, np.int64(UNMATCHED)
                 for link in range(np.uint64(starts[patch]), np.uint64(starts[patch + 1])):
                     length = base - (scores[link, np.uint64(pair)] + offsets[link])
                     if length >= shortest:

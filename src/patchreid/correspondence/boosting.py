@@ -46,8 +46,8 @@ def simple_average(binary: Array, links: Links) -> Array:
 def cmc_scores(held_out: HeldOut, structures: Array, rank: int) -> Array:
     """R̃ₙ of Eq. 7 and 11 for each row of links. It does not depend on the current structure."""
     structures = np.ascontiguousarray(structures, np.uint32)
-    probes = range(len(held_out.match))
-    return sum(held_out.binary_ranks(probe, structures) <= rank for probe in probes) / np.float64(len(probes))
+    hits = [held_out.binary_ranks(probe, structures) <= rank for probe in range(len(held_out.match))]
+    return np.mean(hits, axis=0)
 
 
 def mean_similarity(true_scores: Array, links: Links, settings: Boosting) -> Array:

@@ -78,7 +78,9 @@ def score_held_out(
     pairs = [(a, b) for a in np.unique(probes.groups) for b in np.unique(gallery.groups)]
     quota = max(2, settings.max_probes // (folds * len(pairs)))
     contests: list[tuple[int, slice, Array, Array]] = []
-    match, rivals, groups = [], [], []
+    match: list[int] = []
+    rivals: list[Array] = []
+    groups: list[tuple[int, int]] = []
     for a, b in pairs:
         for fold in range(folds):
             pool = np.flatnonzero((gallery_folds == fold) & (gallery.groups == b))

@@ -49,7 +49,7 @@ def solve_ranksvm(
         exact, smooth, slopes = _hinge(score(weights), relevant, irrelevant, rounding, coefficients)
         dual_weights = c * weighted_sum(coefficients)
         passes += 1
-        bound = max(bound, c * slopes - dual_weights @ dual_weights / 2)
+        bound = max(bound, float(c * slopes - dual_weights @ dual_weights / 2))
         if (value := weights @ weights / 2 + c * exact) < objective:
             best, objective = weights.copy(), value
         if objective - bound <= tolerance * objective:
