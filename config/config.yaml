@@ -38,6 +38,7 @@ shen:  # No-structure, Simple-average, No-global, Proposed. Sizes are [height, w
     gallery_step: [4, 3]
   search_range: 32  # T_d: a link spans fewer scan-order steps than this
   projection:
+    square_root: true  # take the root of colour + SIFT first
     dimensions: 64  # PCA
     whitening: 0.5  # each component is divided by its standard deviation to this power
   metric:  # one KISSME metric per link

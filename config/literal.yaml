@@ -6,6 +6,8 @@ colour_sift:
   clamp: 1.0
   colour_weight: 1.0
 shen:
+  projection:
+    square_root: false
   boosting:
     patience: null
     keep: last

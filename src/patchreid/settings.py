@@ -78,6 +78,7 @@ class Grids(Section):
 class Projection(Section):
     dimensions: Annotated[_Whole, Field(ge=1, le=256)]
     whitening: Share
+    square_root: bool
 
 
 class LinkMetric(Section):

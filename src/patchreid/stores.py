@@ -1,7 +1,7 @@
 """Zarr stores in which a missing or altered chunk is an error, never a block of zeros."""
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -41,13 +41,15 @@ class StoreWriter:
             rows = max(1, 4 * _CHUNK_BYTES // max(values[:1].nbytes, 1))
             self._create(prefix + name, len(values), values, rows, compress=False)[:] = values
 
-    def put_rows(self, arrays: Arrays, rows: slice, total: int, prefix: str = "") -> None:
+    def put_rows(
+        self, arrays: Arrays, rows: slice, total: int, prefix: str, compressed: Container[str]
+    ) -> None:
         """Write one batch of arrays that will have `total` rows."""
         for name, values in arrays.items():
             if prefix + name not in self._growing:
                 fitting = max(1, _CHUNK_BYTES // values[0].nbytes)
                 chunk = min(BATCH, 1 << (fitting.bit_length() - 1))
-                compress = values.dtype == np.uint8
+                compress = name in compressed
                 self._growing[prefix + name] = self._create(prefix + name, total, values, chunk, compress)
             self._growing[prefix + name][rows] = values
 

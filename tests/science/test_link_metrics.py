@@ -63,7 +63,7 @@ def test_log_similarity_equals_a_ratio_of_gaussians(ratio, gallery_people):
             at_zero = matched.logpdf(np.zeros(5)) - unrelated.logpdf(np.zeros(5))
             mean_drop = np.trace((np.linalg.inv(covariance) - np.linalg.inv(total)) @ own[link, 1]) / 2
             expected += log_ratio - at_zero + mean_drop
-        np.testing.assert_allclose(found[:, link], expected, atol=2e-4)
+        np.testing.assert_allclose(found[:, link], expected, atol=2e-3)
 
 
 @pytest.fixture(scope="module")
@@ -116,11 +116,15 @@ def test_a_threshold_that_leaves_no_link_is_an_error(fitted):
 
 def test_projection_equals_pca_by_svd():
     rng = np.random.default_rng(0)
-    first, second = rng.normal(size=(30, 4, 6)) * np.arange(1, 7) + 9, 50 * rng.normal(size=(30, 4, 3))
-    means, sample = summarise([first, second], rng)
-    basis = fit_basis(sample, [6, 3], [1, 2], changed(DEFAULTS.shen.projection, dimensions=5, whitening=0.5))
-    found = project([first, second], means, basis).reshape(120, 5) / UNIT
-    centred = [(part - part.mean(axis=0)).reshape(120, -1) for part in (first, second)]
+    counts, second = (
+        rng.integers(30 * np.arange(1, 7), size=(30, 4, 6), dtype=np.uint8),
+        50 * rng.normal(size=(30, 4, 3)),
+    )
+    settings = changed(DEFAULTS.shen.projection, dimensions=5, whitening=0.5)
+    means, sample = summarise([counts, second], settings, rng)
+    basis = fit_basis(sample, [6, 3], [1, 2], settings)
+    found = project([counts, second], means, basis, settings).reshape(120, 5) / UNIT
+    centred = [(part - part.mean(axis=0)).reshape(120, -1) for part in (np.sqrt(counts, dtype=float), second)]
     joined = np.hstack([w * part / np.linalg.norm(part) for w, part in zip((1, 2), centred, strict=True)])
     left, singular, _ = np.linalg.svd(joined, full_matrices=False)
     expected = left[:, :5] * singular[:5] ** 0.5

@@ -104,7 +104,6 @@ def score_held_out(
             probes.patches[fit_probes], gallery.patches[fit_gallery], fit_same, links, metric
         )
         scorer = LinkScorer(metrics, links, np.arange(len(links)))
-        del metrics
         tasks = [(scores[rows], own, shown) for own_fold, rows, own, shown in contests if own_fold == fold]
         _fill(tasks, scorer, probes.patches, gallery.patches)
     return HeldOut(scores, np.array(match), np.array(rivals), np.array(groups))

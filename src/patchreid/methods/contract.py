@@ -33,6 +33,8 @@ class Node:
     needs: tuple["Node", ...] = ()
     arrays: tuple[str, ...] = ()
     """The per-image or per-pair arrays that it provides."""
+    compressed: tuple[str, ...] = ()
+    """Those worth compressing on disk: large, and either very regular or seldom read."""
 
     def lineage(self) -> list["Node"]:
         """Everything that it needs, directly or not, in an order that can be run; itself last."""

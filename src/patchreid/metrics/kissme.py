@@ -18,7 +18,8 @@ def fit_link_metrics(
     `probes` and `gallery` are projected patches [image, patch, dimension]; `same` is bool [probe, gallery].
     With T = Cx + Cy and C = Cxy + Cxyᵀ, KISSME is A = B = M = (T − C)⁻¹ − T⁻¹. The likelihood ratio also
     uses N = (T + C)⁻¹ − T⁻¹: A = M − N and B = M + N. The bias gives unrelated patches a mean of 0.
-    Returns `forms` [link, 1 or 2, dimension, dimension] (A first, B last) and `bias` [link].
+    Returns int16 `forms` [link, 1 or 2, dimension, dimension] (A first, B last) in units of `steps` [link],
+    and `bias` [link].
     """
     matched_probes, matched_gallery = same.any(axis=1), same.any(axis=0)
     probes, gallery = probes[matched_probes], gallery[matched_gallery]
@@ -32,8 +33,8 @@ def fit_link_metrics(
     partners = _mean_partners(y, shares) / np.float32(len(probes))
 
     dimensions = x.shape[-1]
-    forms = np.empty((len(links), 1 + settings.likelihood_ratio, dimensions, dimensions), np.float32)
-    bias = np.empty(len(links), np.float32)
+    forms = np.empty((len(links), 1 + settings.likelihood_ratio, dimensions, dimensions), np.int16)
+    steps, bias = np.empty((2, len(links)), np.float32)
     columns = links.probe_grid.shape[1]
 
     def fit_row(row: int) -> None:
@@ -54,10 +55,21 @@ def fit_link_metrics(
         cross_prior = settings.shrinkage * (typical_cross + typical_cross.T)
         priors = np.array([total_prior, cross_prior], np.float32)
         own = np.float32(1 - settings.shrinkage)
-        _solve_links(x_covariance, y_covariance, cross, probe, target, own, priors, forms[span], bias[span])
+        _solve_links(
+            x_covariance,
+            y_covariance,
+            cross,
+            probe,
+            target,
+            own,
+            priors,
+            forms[span],
+            steps[span],
+            bias[span],
+        )
 
     for_blocks(fit_row, range(links.probe_grid.shape[0]))
-    return {"forms": forms, "bias": bias}
+    return {"forms": forms, "steps": steps, "bias": bias}
 
 
 def _mean_partners(y: Array, shares: Array) -> Array:
@@ -81,44 +93,81 @@ def _solve_links(
     own: np.float32,
     priors: Array,
     forms: Array,
+    steps: Array,
     bias: Array,
 ) -> None:
     """Shrink, invert and combine each link's covariances while they are in the fastest cache.
 
-    LAPACK takes several times longer over thousands of matrices this small.
+    LAPACK takes ten times longer over thousands of matrices this small.
     """
-    size = cross.shape[1]
-    count = forms.shape[1] + 1
-    inverses = np.empty((count, size, size), np.float32)
-    pivot_row = np.empty(size, np.float32)
-    signs = (np.float32(0), np.float32(-1), np.float32(1))
+    size, count = cross.shape[1], forms.shape[1] + 1
+    padded = -(-size // 4) * 4
+    inverses = np.zeros((count, padded, padded), np.float32)
+    difference = np.empty((size, size), np.float32)
+    symmetric = np.empty((size, size), np.float32)
+    pivots = np.empty((4, padded), np.float32)
+    scaled = np.empty(padded, np.float32)
+    one = np.float32(1)
+
+    def invert(matrix: Array) -> None:
+        """Gauss-Jordan in place, four pivots a pass. Positive definite matrices need no row swaps."""
+        for k in range(0, padded, 4):
+            for a in range(4):
+                for j in range(padded):
+                    pivots[a, j] = matrix[k + a, j]
+            for a in range(4):
+                reciprocal = one / pivots[a, k + a]
+                pivots[a, k + a] = one
+                for j in range(padded):
+                    scaled[j] = pivots[a, j] * reciprocal
+                for b in range(4):
+                    factor = -one if b == a else pivots[b, k + a]
+                    keep = np.float32(b != a)
+                    for j in range(padded):
+                        pivots[b, j] = keep * pivots[b, j] - factor * scaled[j]
+                    pivots[b, k + a] = -factor * reciprocal
+            for a in range(4):
+                pivots[a, k + a] += one
+            for i in range(padded):
+                f0, f1, f2, f3 = matrix[i, k], matrix[i, k + 1], matrix[i, k + 2], matrix[i, k + 3]
+                for j in range(padded):
+                    matrix[i, j] -= (
+                        f0 * pivots[0, j] + f1 * pivots[1, j] + f2 * pivots[2, j] + f3 * pivots[3, j]
+                    )
+            for a in range(4):
+                pivots[a, k + a] -= one
+                for j in range(padded):
+                    matrix[k + a, j] = pivots[a, j]
+
     for link in range(len(cross)):
-        cx, cy, cxy = x_covariance[probe[link]], y_covariance[gallery[link]], cross[link]
+        cx, cy = x_covariance[probe[link]], y_covariance[gallery[link]]
+        for i in range(size):
+            for j in range(size):
+                symmetric[i, j] = own * (cross[link, i, j] + cross[link, j, i]) + priors[1, i, j]
         for which in range(count):
-            matrix = inverses[which]
+            sign = np.float32((0, -1, 1)[which])
             for i in range(size):
                 for j in range(size):
-                    total = own * (cx[i, j] + cy[i, j]) + priors[0, i, j]
-                    matrix[i, j] = total + signs[which] * (own * (cxy[i, j] + cxy[j, i]) + priors[1, i, j])
-            # Gauss-Jordan in place. Positive definite matrices need no pivoting.
-            for k in range(size):
-                reciprocal = np.float32(1) / matrix[k, k]
-                for j in range(size):
-                    pivot_row[j] = matrix[k, j] * reciprocal
-                pivot_row[k] = np.float32(1) + reciprocal
-                for i in range(size):
-                    factor = matrix[i, k]
-                    for j in range(size):
-                        matrix[i, j] -= factor * pivot_row[j]
-                pivot_row[k] = reciprocal
-                for j in range(size):
-                    matrix[k, j] = pivot_row[j]
-        expected = np.float32(0)
+                    inverses[which, i, j] = (
+                        own * (cx[i, j] + cy[i, j]) + priors[0, i, j] + sign * symmetric[i, j]
+                    )
+            for i in range(size, padded):
+                inverses[which, i, i] = one
+            invert(inverses[which])
+        expected, energy, ratio = np.float32(0), np.float32(1e-20), np.float32(count == 3)
         for i in range(size):
             for j in range(size):
                 m = inverses[1, i, j] - inverses[0, i, j]
-                n = inverses[count - 1, i, j] - inverses[0, i, j] if count == 3 else np.float32(0)
-                forms[link, 0, i, j] = m - n
-                forms[link, count - 2, i, j] = m + n
+                n = ratio * (inverses[count - 1, i, j] - inverses[0, i, j])
+                difference[i, j] = m - n
+                symmetric[i, j] = m + n
                 expected += (m + n) * (cx[i, j] + cy[i, j])
-        bias[link] = expected / 2
+                energy += m * m + n * n
+        # No entry of M ± N can exceed this bound.
+        steps[link], bias[link] = np.sqrt(2 * energy) / 32767, expected / 2
+        per_step = one / steps[link]
+        for which in range(count - 1):
+            form = symmetric if which else difference
+            for i in range(size):
+                for j in range(size):
+                    forms[link, which, i, j] = np.int32(np.rint(form[i, j] * per_step))

@@ -17,7 +17,7 @@ from patchreid.metrics.projection import UNIT, by_patch
 
 @dataclass(frozen=True)
 class PreparedProbes:
-    mapped: list[Array]  # xᵀA for each gallery patch, as [probe × link into it, dimension]
+    mapped: list[Array]  # xᵀA, in steps, for each gallery patch, as [probe × link into it, dimension]
     terms: Array  # −½xᵀBx as [probe, link]
 
 
@@ -28,8 +28,11 @@ class LinkScorer:
         self.chosen = chosen
         self._links = links.subset(chosen)
         self._order = np.argsort(self._links.gallery, kind="stable")
-        self._forms = metrics["forms"][chosen[self._order]].astype(np.float32, copy=False)
-        self._bias = metrics["bias"][chosen]
+        self._forms, self._steps, self._bias = (
+            metrics["forms"],
+            metrics["steps"][chosen],
+            metrics["bias"][chosen],
+        )
         patches, starts = np.unique(self._links.gallery[self._order], return_index=True)
         self._starts = np.append(starts, len(chosen))
         self._groups = [(patch, slice(*self._starts[k : k + 2])) for k, patch in enumerate(patches)]
@@ -39,9 +42,9 @@ class LinkScorer:
         quadratic = np.empty((len(self.chosen), len(gallery)), np.float32)
         for patch, group in self._groups:
             y = gallery[:, patch].T.astype(np.float32, order="C")
-            mapped = self._forms[group, -1].reshape(-1, len(y)) @ y
+            mapped = self._form(group, -1).reshape(-1, len(y)) @ y
             quadratic[self._order[group]] = np.einsum("ldv,dv->lv", mapped.reshape(-1, *y.shape), y)
-        return self._bias - quadratic.T * np.float32(0.5 / UNIT**2)
+        return self._bias - quadratic.T * (self._steps * np.float32(0.5 / UNIT**2))
 
     def prepare(self, probes: Array) -> PreparedProbes:
         """Do the work that depends on the projected probes alone."""
@@ -51,11 +54,11 @@ class LinkScorer:
         for _, group in self._groups:
             own = x[self._links.probe[self._order[group]]]
             mapped = np.empty((len(probes), *own.shape[::2]), np.float32)
-            by_link = np.matmul(own, self._forms[group, 0], out=mapped.transpose(1, 0, 2))
-            quadratic = by_link if self._forms.shape[1] == 1 else own @ self._forms[group, 1]
-            terms[:, self._order[group]] = np.einsum("lud,lud->ul", quadratic, own) * np.float32(-0.5)
+            by_link = np.matmul(own, self._form(group, 0), out=mapped.transpose(1, 0, 2))
+            quadratic = by_link if self._forms.shape[1] == 1 else own @ self._form(group, 1)
+            terms[:, self._order[group]] = np.einsum("lud,lud->ul", quadratic, own)
             mapped_by_patch.append(mapped.reshape(-1, x.shape[-1]))
-        return PreparedProbes(mapped_by_patch, terms)
+        return PreparedProbes(mapped_by_patch, terms * (self._steps * np.float32(-0.5)))
 
     def scores(self, probes: PreparedProbes, gallery: Array, terms: Array) -> Iterator[Array]:
         """For each probe in turn, log Φ as [link, gallery image]. Each array overwrites the one before.
@@ -68,18 +71,20 @@ class LinkScorer:
             y = gallery[:, patch].astype(np.float32)
             np.matmul(mapped, y.T, out=products[group.start * count : group.stop * count])
         terms = np.ascontiguousarray(terms.T)
-        scores = np.empty_like(terms)
+        scores, steps = np.empty_like(terms), self._steps / np.float32(UNIT)
         for probe in range(count):
-            _collect(
-                products, np.float32(1 / UNIT), self._starts, self._order, probe, probes.terms, terms, scores
-            )
+            _collect(products, steps, self._starts, self._order, probe, probes.terms, terms, scores)
             yield scores
+
+    def _form(self, group: slice, which: int) -> Array:
+        """Converting a group when it is needed is faster than reading a float32 copy of all from memory."""
+        return self._forms[self.chosen[self._order[group]], which].astype(np.float32)
 
 
 @kernel
 def _collect(
     products: Array,
-    step: np.float32,
+    steps: Array,
     starts: Array,
     order: Array,
     probe: int,
@@ -92,6 +97,6 @@ def _collect(
         for member in range(size):
             link = order[first + member]
             row = first * len(probe_terms) + probe * size + member
-            own = probe_terms[probe, link]
+            own, step = probe_terms[probe, link], steps[link]
             for image in range(scores.shape[1]):
                 scores[link, image] = products[row, image] * step + terms[link, image] + own

@@ -20,4 +20,4 @@ def compare(task: Task, dataset: Dataset, node: PairFeature, settings: Settings)
     with task.writer() as store:
         store.put({"probe/rows": probes.rows, "gallery/rows": gallery.rows})
         for rows, arrays in zip(batches, results, strict=True):
-            store.put_rows(arrays, rows, len(probes))
+            store.put_rows(arrays, rows, len(probes), "", node.compressed)

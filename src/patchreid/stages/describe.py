@@ -19,4 +19,4 @@ def describe(task: Task, dataset: Dataset, node: Feature, settings: Settings) ->
 
     with task.writer() as store:
         for side in SIDES:
-            write_per_image(store, source.all_images(side), compute, node.batch)
+            write_per_image(store, source.all_images(side), compute, node)

@@ -18,4 +18,4 @@ def learn(task: Task, dataset: Dataset, node: Part, settings: Settings, trial: T
             encode = node.encoder({**source.learned, node.name: fitted}, settings)
             for side in node.sides:
                 images = source.all_images(side) if node.encodes == "all" else source.test_images(side, trial)
-                write_per_image(store, images, encode, node.batch)
+                write_per_image(store, images, encode, node)

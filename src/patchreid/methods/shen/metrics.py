@@ -33,10 +33,9 @@ def metrics_part(section: str, projection: Part) -> Part:
     def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
         training = training.at_most(MAX_IMAGES, generator(settings, name))
         links, own = links_of(settings, section), getattr(settings, section).metric
-        metrics = fit_link_metrics(
+        return fit_link_metrics(
             training.probes[patches], training.gallery[patches], training.same, links, own
         )
-        return metrics | {"forms": metrics["forms"].astype(np.float16)}
 
     def encoder(learned: Learned, settings: Settings) -> Callable[[Images], Arrays]:
         links = links_of(settings, section)

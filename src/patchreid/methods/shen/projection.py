@@ -18,22 +18,21 @@ def projection_part(section: str, features: tuple[Node, ...], spreads: Mapping[s
     name = f"{section}_projection"
 
     def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
-        rng = generator(settings, name)
+        own, rng = getattr(settings, section).projection, generator(settings, name)
         training = training.at_most(_MAX_IMAGES, rng)
         fitted, samples = {}, []
         for images in (training.probes, training.gallery):
             descriptors = [images[array] for array in spreads]
-            fitted[f"{images.side}_means"], sample = summarise(descriptors, rng)
+            fitted[f"{images.side}_means"], sample = summarise(descriptors, own, rng)
             samples.append(sample)
         lengths = [values.shape[-1] for values in descriptors]
-        own = getattr(settings, section).projection
         return fitted | {"basis": fit_basis(np.concatenate(samples), lengths, list(spreads.values()), own)}
 
     def encoder(learned: Learned, settings: Settings) -> Callable[[Images], Arrays]:
-        own = learned[name]
+        fitted, own = learned[name], getattr(settings, section).projection
         return lambda images: {
             f"{section}_patches": project(
-                [images[array] for array in spreads], own[f"{images.side}_means"], own["basis"]
+                [images[array] for array in spreads], fitted[f"{images.side}_means"], fitted["basis"], own
             )
         }
 

@@ -25,6 +25,7 @@ DESCRIPTORS = Feature(
     module=__name__,
     settings=("colour_sift", "zhao.grid"),
     arrays=("zhao_descriptors",),
+    compressed=("zhao_descriptors",),
     describe=_describe,
     check=grid_of,
 )
