@@ -1,7 +1,9 @@
 """patchreid: person re-identification folders to CMC tables.
 
-snakemake --cores 8                            the synthetic demo
-snakemake --cores 8 results/viper/cmc.csv      reads data/viper/
+snakemake --cores 8                              the synthetic demo and its report
+snakemake --cores 8 results/viper/cmc.csv        reads data/viper/
+snakemake --cores 8 results/viper/report.html    tables, figures and rankings on one page
+snakemake --cores 8 tables                       the papers' tables, for the benchmarks in data/
 
 Settings and their defaults are in config/config.yaml.
 """
@@ -28,10 +30,11 @@ wildcard_constraints:
 
 rule all:
     input:
-        "results/demo/cmc.csv",
+        "results/demo/report.html",
 
 
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/learning.smk"
 include: "workflow/rules/evaluation.smk"
+include: "workflow/rules/report.smk"

@@ -2,7 +2,7 @@
 
 import zlib
 
-# Okabe and Ito's palette, with three from Paul Tol's. Markers tell the methods apart in grey too.
+# Okabe and Ito's palette, and more from Paul Tol's. Markers tell the methods apart in grey too.
 _KNOWN = {
     "No-structure": ("#7F7F7F", "v"),
     "Simple-average": ("#E69F00", "^"),
@@ -14,8 +14,9 @@ _KNOWN = {
     "Fusion": ("#D55E00", "P"),
     "Fusion-closed-set": ("#882255", "X"),
     "Fusion-deep": ("#000000", "h"),
+    "Adjacency search": ("#332288", "."),
 }
-_SPARE = (("#332288", "p"), ("#117733", "d"), ("#AA4499", "*"), ("#44AA99", "8"))
+_SPARE = (("#661100", "p"), ("#117733", "d"), ("#AA4499", "*"), ("#44AA99", "8"))
 
 RIGHT, WRONG, INK = "#009E73", "#D55E00", "#222222"
 
