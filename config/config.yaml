@@ -40,11 +40,11 @@ shen:  # No-structure, Simple-average, No-global, Proposed. Sizes are [height, w
   projection:
     square_root: true  # take the root of colour + SIFT first
     dimensions: 64  # PCA
-    whitening: 0.5  # each component is divided by its standard deviation to this power
+    whitening: 0.75  # each component is divided by its standard deviation to this power
   metric:  # one KISSME metric per link
-    shrinkage: 0.4  # share taken from the mean covariance of the row's short links
+    shrinkage: 0.25  # share taken from the mean covariance of the row's short links
     shrinkage_range: 6  # those links span fewer steps than this
-    ridge: 0.15  # added to the diagonal, as a share of the mean variance
+    ridge: 0.1  # added to the diagonal, as a share of the mean variance
     likelihood_ratio: false  # true also models x + y, which is more accurate but not KISSME
   boosting:  # Algorithm 1
     binary_ranges: [26, 32]  # first and last search range tried for a binary mapping structure
@@ -84,3 +84,29 @@ zhao:  # PatMatch, SalMatch
   ranksvm:
     tolerance: 0.001  # certified duality gap, as a share of the objective
     max_images: 1000  # training people are sampled past this many images per side
+
+xqda:  # GOG-XQDA
+  ridge: 0.001  # added to the same-person covariance, as in Liao et al.
+  max_images: 2000  # training people are sampled past this many images per side
+
+fusion:  # Its patch score takes the grids, projection, boosting and matching from `shen`.
+  metric:  # as shen.metric
+    shrinkage: 0.5
+    shrinkage_range: 6
+    ridge: 0.1
+    likelihood_ratio: true
+  strips:  # one kernel likelihood ratio per horizontal strip
+    gamma: 0.4  # the kernel is exp(γ (cosine − 1))
+    ridge: 0.15  # as a share of the mean variance
+    components: 120  # positively correlated components kept per strip
+    opposed: 8  # negatively correlated ones, kept as far as they recur on held-out training people
+    max_images: 1000
+  patch_weight: 0.3  # the strip score has weight 1
+  closed_set:  # Fusion-closed-set: Sinkhorn normalisation of exp(sharpness × standardised score)
+    sharpness: 4.0
+    rounds: 200
+
+deep:  # Fusion-deep
+  backbone: facebook/dinov2-small  # a DINOv2 model's name on Hugging Face, or a folder
+  layers: [4, 6, 8]  # read after these blocks
+  weight: 1.0

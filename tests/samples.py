@@ -12,10 +12,7 @@ from patchreid.tables import write_csv
 DEFAULTS = load_config().settings
 # 3×2 probe patches and 5×3 gallery patches.
 SMALL_LINKS = Links.within(Grid((8, 4), (4, 2), (2, 2)), Grid((8, 4), (4, 2), (1, 1)), 4)
-QUICK = {
-    "shen": {"projection": {"dimensions": 16}},
-    "fusion": {"projection": {"dimensions": 16}},
-}
+QUICK = {"shen": {"projection": {"dimensions": 16}}}
 
 
 def changed(section, **values):

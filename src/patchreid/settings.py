@@ -43,7 +43,7 @@ class Protocol(Section):
     test_people: OptionalCount = None
     shots: Literal["multi", "single"] = "multi"
     splits: str | None = None
-    camera_groups: dict[str, Names] = {}
+    camera_groups: Annotated[dict[str, Names], Field(max_length=5)] = {}
 
     @model_validator(mode="after")
     def _each_camera_in_one_group(self) -> Self:
@@ -115,7 +115,7 @@ class Matching(Section):
     unmatched_score: Annotated[_Real, Field(ge=-1000, le=0)]
 
 
-class PatchModel(Section):
+class Shen(Section):
     grids: Grids
     search_range: Count
     projection: Projection
@@ -159,14 +159,48 @@ class Zhao(Section):
     ranksvm: RankSvm
 
 
+class Xqda(Section):
+    ridge: Positive
+    max_images: Annotated[_Whole, Field(ge=4)]
+
+
+class StripMetric(Section):
+    gamma: Positive
+    ridge: Positive
+    components: Count
+    opposed: Natural
+    max_images: Annotated[_Whole, Field(ge=4)]
+
+
+class ClosedSet(Section):
+    sharpness: Annotated[_Real, Field(gt=0, le=50)]
+    rounds: Count
+
+
+class Fusion(Section):
+    metric: LinkMetric
+    strips: StripMetric
+    patch_weight: Weight
+    closed_set: ClosedSet
+
+
+class Deep(Section):
+    backbone: str
+    layers: Annotated[tuple[Count, ...], Field(min_length=1)]
+    weight: Weight
+
+
 class Settings(Section):
     """What the methods read, for one dataset."""
 
     seed: Natural
     protocol: Protocol = Protocol()
     colour_sift: ColourSift
-    shen: PatchModel
+    shen: Shen
     zhao: Zhao
+    xqda: Xqda
+    fusion: Fusion
+    deep: Deep
 
 
 class Run(Section):

@@ -7,7 +7,7 @@ from scipy.stats import multivariate_normal
 from patchreid.correspondence.scoring import StructureScorer
 from patchreid.correspondence.structure import initial_structure
 from patchreid.errors import PatchreidError
-from patchreid.metrics.kissme import fit_link_metrics
+from patchreid.metrics.kissme import fit_link_metrics, pair_weights
 from patchreid.metrics.link_scores import LinkScorer
 from patchreid.metrics.projection import UNIT, fit_basis, project, summarise
 from patchreid.parallel import using_threads
@@ -49,7 +49,7 @@ def test_log_similarity_equals_a_ratio_of_gaussians(ratio, gallery_people):
     settings = changed(DEFAULTS.shen.metric, likelihood_ratio=ratio, shrinkage_range=2)
     x, y = patches([*range(12)], gallery_people)
     same = np.arange(12)[:, None] == gallery_people
-    found = all_link_scores(fit_link_metrics(x, y, same, LINKS, settings), x[:3], y[:4])
+    found = all_link_scores(fit_link_metrics(x, y, pair_weights(same, same.any(1), same.any(0)), LINKS, settings), x[:3], y[:4])
     own = np.array([moments(x, y, same, link) for link in ALL])
     for link in ALL:
         typical = own[(LINKS.probe // 2 == LINKS.probe[link] // 2) & (LINKS.distance < 2)].mean(axis=0)
@@ -116,17 +116,12 @@ def test_a_threshold_that_leaves_no_link_is_an_error(fitted):
 
 def test_projection_equals_pca_by_svd():
     rng = np.random.default_rng(0)
-    counts, second = (
-        rng.integers(30 * np.arange(1, 7), size=(30, 4, 6), dtype=np.uint8),
-        50 * rng.normal(size=(30, 4, 3)),
-    )
+    counts = rng.integers(30 * np.arange(1, 9), size=(30, 4, 8), dtype=np.uint8)
     settings = changed(DEFAULTS.shen.projection, dimensions=5, whitening=0.5)
-    means, sample = summarise([counts, second], settings, rng)
-    basis = fit_basis(sample, [6, 3], [1, 2], settings)
-    found = project([counts, second], means, basis, settings).reshape(120, 5) / UNIT
-    centred = [(part - part.mean(axis=0)).reshape(120, -1) for part in (np.sqrt(counts, dtype=float), second)]
-    joined = np.hstack([w * part / np.linalg.norm(part) for w, part in zip((1, 2), centred, strict=True)])
-    left, singular, _ = np.linalg.svd(joined, full_matrices=False)
+    means, sample = summarise(counts, settings, rng)
+    found = project(counts, means, fit_basis(sample, settings), settings).reshape(120, 5) / UNIT
+    roots = np.sqrt(counts, dtype=float)
+    left, singular, _ = np.linalg.svd((roots - roots.mean(axis=0)).reshape(120, 8), full_matrices=False)
     expected = left[:, :5] * singular[:5] ** 0.5
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-3)

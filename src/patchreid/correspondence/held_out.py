@@ -4,6 +4,7 @@ A metric ranks the pairs it was fitted on almost perfectly, which would saturate
 Eq. 7 and 11. Each probe is ranked in its own small gallery, so the cost is linear in the probes.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ import numpy as np
 from patchreid.arrays import Array
 from patchreid.correspondence.links import Links
 from patchreid.kernels import kernel
-from patchreid.metrics.kissme import fit_link_metrics
+from patchreid.metrics.kissme import fit_link_metrics, pair_weights
 from patchreid.metrics.link_scores import LinkScorer
 from patchreid.parallel import blocks, for_blocks
 from patchreid.settings import Boosting, LinkMetric
@@ -77,7 +78,7 @@ def score_held_out(
 
     pairs = [(a, b) for a in np.unique(probes.groups) for b in np.unique(gallery.groups)]
     quota = max(2, settings.max_probes // (folds * len(pairs)))
-    contests: list[tuple[int, slice, Array, Array]] = []
+    contests: dict[tuple[int, int, int], list[tuple[slice, Array, Array]]] = defaultdict(list)
     match: list[int] = []
     rivals: list[Array] = []
     groups: list[tuple[int, int]] = []
@@ -91,21 +92,20 @@ def score_held_out(
             for block in blocks(len(entrants), GALLERY) if len(entrants) else []:
                 own = entrants[block]
                 shown, places, distinct = _draw_gallery(same[np.ix_(own, pool)], rng)
-                contests.append((fold, slice(len(match), len(match) + len(own)), own, pool[shown]))
+                contests[a, b, fold].append((slice(len(match), len(match) + len(own)), own, pool[shown]))
                 match += list(places)
                 rivals += list(distinct & (probes.people[own, None] != gallery.people[pool[shown]]))
                 groups += [(a, b)] * len(own)
 
     scores = np.empty((len(match), len(links), GALLERY), np.int16)
-    for fold in range(folds):
+    for (a, b, fold), own_contests in contests.items():
         fit_probes, fit_gallery = ((side != fold) | (folds == 1) for side in (probe_folds, gallery_folds))
-        fit_same = same[np.ix_(fit_probes, fit_gallery)]
-        metrics = fit_link_metrics(
-            probes.patches[fit_probes], gallery.patches[fit_gallery], fit_same, links, metric
+        weights = pair_weights(
+            same & fit_probes[:, None] & fit_gallery, probes.groups == a, gallery.groups == b
         )
-        scorer = LinkScorer(metrics, links, np.arange(len(links)))
-        tasks = [(scores[rows], own, shown) for own_fold, rows, own, shown in contests if own_fold == fold]
-        _fill(tasks, scorer, probes.patches, gallery.patches)
+        metrics = fit_link_metrics(probes.patches, gallery.patches, weights, links, metric)
+        tasks = [(scores[rows], own, shown) for rows, own, shown in own_contests]
+        _fill(tasks, LinkScorer(metrics, links, np.arange(len(links))), probes.patches, gallery.patches)
     return HeldOut(scores, np.array(match), np.array(rivals), np.array(groups))
 
 

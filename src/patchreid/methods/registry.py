@@ -4,6 +4,8 @@ import difflib
 
 from patchreid.errors import PatchreidError
 from patchreid.methods.contract import Method, Node, Reranking
+from patchreid.methods.fusion.variants import FUSION, FUSION_CLOSED_SET, FUSION_DEEP
+from patchreid.methods.gog_xqda import GOG_XQDA
 from patchreid.methods.shen.variants import NO_GLOBAL, NO_STRUCTURE, PROPOSED, SIMPLE_AVERAGE
 from patchreid.methods.zhao.variants import PATMATCH, SALMATCH
 
@@ -14,6 +16,10 @@ METHODS: tuple[Method | Reranking, ...] = (
     PROPOSED,
     PATMATCH,
     SALMATCH,
+    GOG_XQDA,
+    FUSION,
+    FUSION_DEEP,
+    FUSION_CLOSED_SET,
 )
 NODES = {node.name: node for method in METHODS for node in method.lineage()}
 

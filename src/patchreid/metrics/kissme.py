@@ -9,28 +9,41 @@ from patchreid.metrics.projection import by_patch
 from patchreid.parallel import for_blocks
 from patchreid.settings import LinkMetric
 
+# What all other cameras together are worth to one pair of camera groups, in probes.
+_BORROWED_PROBES = 8
+
+
+def pair_weights(same: Array, own_probes: Array, own_gallery: Array) -> Array:
+    """[probe, gallery]: each of a group pair's probes counts once, shared among its true matches there.
+
+    The few probes' worth that is borrowed from all cameras carries a pair of groups with little data.
+    """
+    own, borrowed = (
+        mask / np.maximum(mask.sum(axis=1, keepdims=True), 1).astype(np.float32)
+        for mask in (same & own_probes[:, None] & own_gallery, same)
+    )
+    return own + borrowed * (_BORROWED_PROBES / borrowed.sum())
+
 
 def fit_link_metrics(
-    probes: Array, gallery: Array, same: Array, links: Links, settings: LinkMetric
+    probes: Array, gallery: Array, pairs: Array, links: Links, settings: LinkMetric
 ) -> Arrays:
     """Fit log Φ(x, y) = xᵀAy − ½xᵀBx − ½yᵀBy + bias for every link.
 
-    `probes` and `gallery` are projected patches [image, patch, dimension]; `same` is bool [probe, gallery].
+    `probes` and `gallery` are projected patches [image, patch, dimension]; `pairs` weighs the true matches.
     With T = Cx + Cy and C = Cxy + Cxyᵀ, KISSME is A = B = M = (T − C)⁻¹ − T⁻¹. The likelihood ratio also
     uses N = (T + C)⁻¹ − T⁻¹: A = M − N and B = M + N. The bias gives unrelated patches a mean of 0.
     Returns int16 `forms` [link, 1 or 2, dimension, dimension] (A first, B last) in units of `steps` [link],
     and `bias` [link].
     """
-    matched_probes, matched_gallery = same.any(axis=1), same.any(axis=0)
-    probes, gallery = probes[matched_probes], gallery[matched_gallery]
-    same = same[np.ix_(matched_probes, matched_gallery)]
-    # Each probe counts once, and shares its weight among its true matches.
-    shares = (same / same.sum(axis=1, keepdims=True)).astype(np.float32)
-    gallery_weights = shares.mean(axis=0)
-    x, y = by_patch(probes), by_patch(gallery)
-    x_covariance = x.transpose(0, 2, 1) @ x / np.float32(len(probes))
-    y_covariance = np.stack([(patch.T * gallery_weights) @ patch for patch in y])
-    partners = _mean_partners(y, shares) / np.float32(len(probes))
+    matched_probes, matched_gallery = pairs.any(axis=1), pairs.any(axis=0)
+    x, y = by_patch(probes[matched_probes]), by_patch(gallery[matched_gallery])
+    shares = (pairs[np.ix_(matched_probes, matched_gallery)] / pairs.sum()).astype(np.float32)
+    x_covariance, y_covariance = (
+        _second_moments(x, shares.sum(axis=1)),
+        _second_moments(y, shares.sum(axis=0)),
+    )
+    partners = _weighted_partners(y, shares)
 
     dimensions = x.shape[-1]
     forms = np.empty((len(links), 1 + settings.likelihood_ratio, dimensions, dimensions), np.int16)
@@ -72,8 +85,12 @@ def fit_link_metrics(
     return {"forms": forms, "steps": steps, "bias": bias}
 
 
-def _mean_partners(y: Array, shares: Array) -> Array:
-    """[patch, probe, dimension]: the mean of each probe's true matches in y [patch, gallery, dimension]."""
+def _second_moments(points: Array, weights: Array) -> Array:
+    return np.stack([(patch.T * weights) @ patch for patch in points])
+
+
+def _weighted_partners(y: Array, shares: Array) -> Array:
+    """[patch, probe, dimension]: the weighted sum of each probe's true matches in y."""
     shots = int((shares > 0).sum(axis=1).max())
     strongest = np.argpartition(-shares, shots - 1, axis=1)[:, :shots]
     weights = np.take_along_axis(shares, strongest, axis=1)

@@ -39,12 +39,14 @@ class LinkScorer:
 
     def gallery_terms(self, gallery: Array) -> Array:
         """[image, link]: bias − ½yᵀBy, from projected patches [image, patch, dimension]."""
-        quadratic = np.empty((len(self.chosen), len(gallery)), np.float32)
+        # BLAS rounds a ragged edge differently, and an image's terms should not depend on its batch.
+        padded = np.arange(-(-len(gallery) // 16) * 16) % len(gallery)
+        quadratic = np.empty((len(self.chosen), len(padded)), np.float32)
         for patch, group in self._groups:
-            y = gallery[:, patch].T.astype(np.float32, order="C")
+            y = gallery[padded, patch].T.astype(np.float32, order="C")
             mapped = self._form(group, -1).reshape(-1, len(y)) @ y
             quadratic[self._order[group]] = np.einsum("ldv,dv->lv", mapped.reshape(-1, *y.shape), y)
-        return self._bias - quadratic.T * (self._steps * np.float32(0.5 / UNIT**2))
+        return self._bias - quadratic.T[: len(gallery)] * (self._steps * np.float32(0.5 / UNIT**2))
 
     def prepare(self, probes: Array) -> PreparedProbes:
         """Do the work that depends on the projected probes alone."""

@@ -12,6 +12,11 @@ def group_count(groups: Mapping[str, Sequence[str]]) -> int:
     return max(1, len(groups))
 
 
+def group_pairs(groups: Mapping[str, Sequence[str]]) -> list[tuple[int, ...]]:
+    """Each (probe's group, gallery image's group)."""
+    return list(np.ndindex(group_count(groups), group_count(groups)))
+
+
 def group_numbers(cameras: Array, groups: Mapping[str, Sequence[str]]) -> Array:
     """Each image's group, numbered in the order of the groups' names. Without groups, all are in group 0."""
     if not groups:

@@ -9,44 +9,76 @@ from patchreid.correspondence.links import Links
 from patchreid.methods.contract import Learned, Part, generator
 from patchreid.methods.images import Images, Training
 from patchreid.methods.shen.descriptors import grid_of
-from patchreid.metrics.kissme import fit_link_metrics
+from patchreid.methods.shen.groups import group_numbers, group_pairs
+from patchreid.methods.shen.projection import PATCHES, PROJECTION
+from patchreid.metrics.kissme import fit_link_metrics, pair_weights
 from patchreid.metrics.link_scores import LinkScorer
 from patchreid.settings import Settings
 
 MAX_IMAGES = 4000
+LINK_SETTINGS = ("shen.grids", "shen.search_range")
 
 
-def link_settings(section: str) -> tuple[str, ...]:
-    return "shen.grids", f"{section}.search_range"
-
-
-def links_of(settings: Settings, section: str) -> Links:
+def links_of(settings: Settings) -> Links:
     grids = settings.shen.grids
-    return Links.within(
-        grid_of("probe", grids), grid_of("gallery", grids), getattr(settings, section).search_range
-    )
+    return Links.within(grid_of("probe", grids), grid_of("gallery", grids), settings.shen.search_range)
 
 
-def metrics_part(section: str, projection: Part) -> Part:
-    name, patches = f"{section}_metrics", f"{section}_patches"
+def metrics_between(metrics: Arrays, links: Links, pair: int) -> tuple[Arrays, slice]:
+    """The metrics of one of `group_pairs`, and its span of the link axis, on which pairs follow each other."""
+    span = slice(pair * len(links), (pair + 1) * len(links))
+    return {key: values[span] for key, values in metrics.items()}, span
+
+
+def metrics_part(section: str) -> Part:
+    """For the settings under `<section>.metric`."""
+    name = f"{section}_metrics"
 
     def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
         training = training.at_most(MAX_IMAGES, generator(settings, name))
-        links, own = links_of(settings, section), getattr(settings, section).metric
-        return fit_link_metrics(
-            training.probes[patches], training.gallery[patches], training.same, links, own
+        probes, gallery = training.probes[PATCHES], training.gallery[PATCHES]
+        groups, links, own = (
+            settings.protocol.camera_groups,
+            links_of(settings),
+            getattr(settings, section).metric,
+        )
+        probe_groups, gallery_groups = (
+            group_numbers(side.cameras, groups) for side in (training.probes, training.gallery)
+        )
+        fits = [
+            fit_link_metrics(
+                probes,
+                gallery,
+                pair_weights(training.same, probe_groups == a, gallery_groups == b),
+                links,
+                own,
+            )
+            for a, b in group_pairs(groups)
+        ]
+        return (
+            fits[0]
+            if len(fits) == 1
+            else {key: np.concatenate([each[key] for each in fits]) for key in fits[0]}
         )
 
     def encoder(learned: Learned, settings: Settings) -> Callable[[Images], Arrays]:
-        links = links_of(settings, section)
-        scorer = LinkScorer(learned[name], links, np.arange(len(links)))
-        return lambda images: {f"{section}_terms": scorer.gallery_terms(images[patches])}
+        links = links_of(settings)
+        scorers = [
+            LinkScorer(metrics_between(learned[name], links, number)[0], links, np.arange(len(links)))
+            for number, _ in enumerate(group_pairs(settings.protocol.camera_groups))
+        ]
+
+        def encode(images: Images) -> Arrays:
+            patches = images[PATCHES]
+            return {f"{section}_terms": np.hstack([scorer.gallery_terms(patches) for scorer in scorers])}
+
+        return encode
 
     return Part(
         name=name,
         module=__name__,
-        settings=("seed", f"{section}.metric", *link_settings(section)),
-        needs=(projection,),
+        settings=("seed", "protocol.camera_groups", f"{section}.metric", *LINK_SETTINGS),
+        needs=(PROJECTION,),
         arrays=(f"{section}_terms",),
         fit=fit,
         encoder=encoder,

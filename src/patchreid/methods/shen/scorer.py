@@ -1,7 +1,6 @@
-"""Scores images with link metrics and a structure per pair of camera groups."""
+"""Scores images with the link metrics and the structure of their pair of camera groups."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,13 +9,20 @@ from patchreid.correspondence.scoring import StructureScorer
 from patchreid.correspondence.structure import colocated_structure
 from patchreid.methods.contract import Explanation, Learned
 from patchreid.methods.images import Images
-from patchreid.methods.shen.groups import group_numbers
-from patchreid.methods.shen.metrics import link_settings, links_of
+from patchreid.methods.shen.groups import group_numbers, group_pairs
+from patchreid.methods.shen.metrics import LINK_SETTINGS, links_of, metrics_between
+from patchreid.methods.shen.projection import PATCHES
 from patchreid.settings import Settings
 
+SCORER_SETTINGS = ("protocol.camera_groups", "shen.matching", *LINK_SETTINGS)
 
-def scorer_settings(section: str) -> tuple[str, ...]:
-    return "protocol.camera_groups", f"{section}.matching", *link_settings(section)
+
+@dataclass(frozen=True)
+class _Between:
+    scorer: StructureScorer
+    terms: slice
+    mean: float
+    deviation: float
 
 
 class PatchScorer:
@@ -25,41 +31,37 @@ class PatchScorer:
     def __init__(
         self, learned: Learned, settings: Settings, section: str, kind: str | None, one_to_one: bool
     ):
-        self._patches, self._terms = f"{section}_patches", f"{section}_terms"
-        self._links = links = links_of(settings, section)
-        self._groups: Mapping[str, Sequence[str]] = settings.protocol.camera_groups if kind else {}
-        metrics, matching = learned[f"{section}_metrics"], getattr(settings, section).matching
-
-        @cache
-        def between(*pair: int) -> tuple[StructureScorer, Array]:
-            if kind is None:
-                return StructureScorer(metrics, links, colocated_structure(links), False, matching), np.array(
-                    [0, 1]
-                )
-            fitted = learned[f"{section}_structures"]
-            constrained = one_to_one and bool(fitted["one_to_one"][pair])
-            scale = fitted[f"{kind}_scale"][pair][int(one_to_one)]
-            return StructureScorer(metrics, links, fitted[kind][pair], constrained, matching), scale
-
-        self._between = between
+        self._terms, self._links = f"{section}_terms", links_of(settings)
+        self._groups = settings.protocol.camera_groups
+        self._between = {}
+        for number, pair in enumerate(group_pairs(self._groups)):
+            metrics, span = metrics_between(learned[f"{section}_metrics"], self._links, number)
+            # Log Φ has mean 0 for unrelated patches, so co-located sums need no scale.
+            structure, constrained, scale = colocated_structure(self._links), False, (0.0, 1.0)
+            if kind:
+                fitted = learned[f"{section}_structures"]
+                structure, scale = fitted[kind][pair], fitted[f"{kind}_scale"][pair][int(one_to_one)]
+                constrained = one_to_one and bool(fitted["one_to_one"][pair])
+            scorer = StructureScorer(metrics, self._links, structure, constrained, settings.shen.matching)
+            self._between[pair] = _Between(scorer, span, *scale)
 
     def score(self, probes: Images, gallery: Images, top: int | None = None) -> Array:
         scores = np.empty((len(probes), len(gallery)))
         for gallery_group, columns in self._by_group(gallery):
             images = gallery.subset(columns)
-            patches, terms = images[self._patches], images[self._terms]
+            patches, terms = images[PATCHES], images[self._terms]
             for probe_group, rows in self._by_group(probes):
-                scorer, (mean, deviation) = self._between(probe_group, gallery_group)
-                raw = scorer.score(probes.subset(rows)[self._patches], patches, terms, top)
-                scores[np.ix_(rows, columns)] = (raw - mean) / deviation
+                own = self._between[probe_group, gallery_group]
+                raw = own.scorer.score(probes.subset(rows)[PATCHES], patches, terms[:, own.terms], top)
+                scores[np.ix_(rows, columns)] = (raw - own.mean) / own.deviation
         return scores
 
     def explain(self, probe: Images, image: Images) -> Explanation:
-        scorer, (mean, deviation) = self._between(self._by_group(probe)[0][0], self._by_group(image)[0][0])
-        matched, gains = scorer.explain(
-            probe[self._patches][0], image[self._patches][0], image[self._terms][0]
+        own = self._between[self._by_group(probe)[0][0], self._by_group(image)[0][0]]
+        matched, gains = own.scorer.explain(
+            probe[PATCHES][0], image[PATCHES][0], image[self._terms][0, own.terms]
         )
-        contribution = (gains - mean / len(gains)) / deviation
+        contribution = (gains - own.mean / len(gains)) / own.deviation
         return Explanation(self._links.probe_grid, self._links.gallery_grid, matched, contribution)
 
     def _by_group(self, images: Images) -> list[tuple[int, Array]]:

@@ -15,7 +15,8 @@ from patchreid.correspondence.structure import (
 from patchreid.methods.contract import Learned, Part, generator
 from patchreid.methods.images import Training
 from patchreid.methods.shen.groups import group_count, group_numbers
-from patchreid.methods.shen.metrics import MAX_IMAGES, link_settings, links_of
+from patchreid.methods.shen.metrics import LINK_SETTINGS, MAX_IMAGES, links_of
+from patchreid.methods.shen.projection import PATCHES, PROJECTION
 from patchreid.settings import Matching, Settings
 
 KINDS = ("boosted", "simple_average")
@@ -23,18 +24,20 @@ KINDS = ("boosted", "simple_average")
 _MIN_PROBES = 4
 
 
-def structures_part(section: str, projection: Part) -> Part:
+def structures_part(section: str) -> Part:
+    """For the metric under `<section>.metric`."""
     name = f"{section}_structures"
 
     def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
-        own, groups = getattr(settings, section), settings.protocol.camera_groups
-        rng, links, count = generator(settings, name), links_of(settings, section), group_count(groups)
+        own, metric = settings.shen, getattr(settings, section).metric
+        groups = settings.protocol.camera_groups
+        rng, links, count = generator(settings, name), links_of(settings), group_count(groups)
         training = training.at_most(MAX_IMAGES, rng)
         probes, gallery = (
-            View(images[f"{section}_patches"], images.people, group_numbers(images.cameras, groups))
+            View(images[PATCHES], images.people, group_numbers(images.cameras, groups))
             for images in (training.probes, training.gallery)
         )
-        held_out = score_held_out(probes, gallery, training.same, links, own.metric, own.boosting, rng)
+        held_out = score_held_out(probes, gallery, training.same, links, metric, own.boosting, rng)
 
         fitted = {kind: np.tile(initial_structure(links), (count, count, 1)) for kind in KINDS}
         history = np.full((count, count, own.boosting.max_rounds + 1, len(HISTORY)), np.nan)
@@ -55,12 +58,12 @@ def structures_part(section: str, projection: Part) -> Part:
             fitted[f"{kind}_scale"] = _scales(held_out, fitted[kind], one_to_one, links, own.matching)
         return fitted | {"history": history, "kept_round": kept_round, "one_to_one": one_to_one}
 
-    own_settings = (f"{section}.{key}" for key in ("metric", "boosting", "matching"))
+    own_settings = f"{section}.metric", "shen.boosting", "shen.matching"
     return Part(
         name=name,
         module=__name__,
-        settings=("seed", "protocol.camera_groups", *own_settings, *link_settings(section)),
-        needs=(projection,),
+        settings=("seed", "protocol.camera_groups", *own_settings, *LINK_SETTINGS),
+        needs=(PROJECTION,),
         fit=fit,
     )
 

@@ -3,15 +3,13 @@
 from functools import partial
 
 from patchreid.methods.contract import Method
-from patchreid.methods.shen.descriptors import DESCRIPTORS
 from patchreid.methods.shen.metrics import metrics_part
-from patchreid.methods.shen.projection import projection_part
-from patchreid.methods.shen.scorer import PatchScorer, scorer_settings
+from patchreid.methods.shen.projection import PATCHES, PROJECTION
+from patchreid.methods.shen.scorer import SCORER_SETTINGS, PatchScorer
 from patchreid.methods.shen.structures import structures_part
 
-PROJECTION = projection_part("shen", (DESCRIPTORS,), {"shen_descriptors": 1.0})
-METRICS = metrics_part("shen", PROJECTION)
-STRUCTURES = structures_part("shen", PROJECTION)
+METRICS = metrics_part("shen")
+STRUCTURES = structures_part("shen")
 
 
 def _variant(name: str, kind: str | None, one_to_one: bool) -> Method:
@@ -19,10 +17,10 @@ def _variant(name: str, kind: str | None, one_to_one: bool) -> Method:
         name=name,
         module=PatchScorer.__module__,
         constants={"kind": kind, "one_to_one": one_to_one},
-        settings=scorer_settings("shen"),
+        settings=SCORER_SETTINGS,
         needs=(PROJECTION, METRICS, STRUCTURES) if kind else (PROJECTION, METRICS),
         scorer=partial(PatchScorer, section="shen", kind=kind, one_to_one=one_to_one),
-        gallery_arrays=("shen_patches", "shen_terms"),
+        gallery_arrays=(PATCHES, "shen_terms"),
     )
 
 

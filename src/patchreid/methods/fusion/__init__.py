@@ -1,0 +1,1 @@
+"""Fusion: patch and whole-image likelihood ratios, added up."""
