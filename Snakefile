@@ -1,12 +1,11 @@
-"""patchreid: person re-identification folders to CMC tables.
-
-snakemake --cores 8                              the synthetic demo and its report
-snakemake --cores 8 results/viper/cmc.csv        reads data/viper/
-snakemake --cores 8 results/viper/report.html    tables, figures and rankings on one page
-snakemake --cores 8 tables                       the papers' tables, for the benchmarks in data/
-
-Settings and their defaults are in config/config.yaml.
-"""
+# patchreid: person re-identification folders to CMC tables.
+#
+# snakemake --cores 8                              the synthetic demo and its report
+# snakemake --cores 8 results/viper/cmc.csv        reads data/viper/
+# snakemake --cores 8 results/viper/report.html    tables, figures and rankings on one page
+# snakemake --cores 8 tables                       the papers' tables, for the benchmarks in data/
+#
+# Settings and their defaults are in config/config.yaml.
 
 import sys
 from pathlib import Path

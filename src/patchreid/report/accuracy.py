@@ -33,10 +33,11 @@ def accuracy_table(results: Results, with_successors: bool) -> Table:
             theirs = [entry for entry in published if entry.method == method.name]
             shown = {measure: round(results.mean(method.name, measure), 1) for measure in MEASURES}
             rows += _method_rows(method, ours | shown, theirs, marks)
-            for entry in theirs or [None]:
+            sources: list[Published | None] = [*theirs] or [None]
+            for entry in sources:
                 records += _records(run, method, ours, entry)
     if others := [entry for entry in published if entry.method not in ran]:
-        rows.append(Row(["Later work: published figures only, not run here."], "heading"))
+        rows.append(Row(["Later work: published figures only, not run here"], "heading"))
     for other in others:
         rows.append(_published_row(f"{other.method} ({other.source})", other, marks))
         records += _records(run, Entry(other.method), {}, other)
@@ -72,7 +73,7 @@ def _published_row(label: str, entry: Published, marks: dict[str, str]) -> Row:
 
 def _records(run: Run, method: Entry, ours: Summary, entry: Published | None) -> Iterator[dict[str, object]]:
     rates = entry.rates if entry else {}
-    protocol = f"{ANOTHER_PROTOCOL.partition('.')[0]}; {run.protocol}" if method.reranking else run.protocol
+    protocol = f"{ANOTHER_PROTOCOL}; {run.protocol}" if method.reranking else run.protocol
     for measure in MEASURES if ours else rates:
         yield {
             "dataset": run.name,

@@ -26,7 +26,7 @@ _LATEX = {
 }
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308", "`'^~\"", strict=True))
 _PREAMBLE = r"""\documentclass[a4paper]{article}
-\usepackage[margin=15mm]{geometry}
+\usepackage[margin=14mm]{geometry}
 \usepackage{booktabs}
 \begin{document}
 """
@@ -92,7 +92,7 @@ def escape_latex(text: str) -> str:
 def _latex_character(character: str) -> str:
     if character in _LATEX or " " <= character <= "~":
         return _LATEX.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # pdfLaTeX stops at a character that it has no font for.
@@ -106,7 +106,7 @@ def _markdown_cells(row: Row) -> list[str]:
 
 
 def _latex_row(row: Row, columns: int) -> str:
-    cells = " & ".join(map(escape_latex, row.cells))
+    cells = " & ".join(escape_latex(cell.replace(" ± ", "±")) for cell in row.cells)
     indent = r"\quad " if row.kind in ("minor", "remark") else ""
     if row.spans:
         return rf"\multicolumn{{{columns}}}{{p{{0.7\textwidth}}}}{{{indent}\emph{{{cells}}}}}"

@@ -10,7 +10,7 @@ from patchreid.evaluation.ranking import Evaluation
 
 STRUCTURES = "_structures"
 """How the name of a part that holds correspondence structures ends."""
-ANOTHER_PROTOCOL = "Another protocol: all probes are re-ranked at once. Not comparable with the rows above."
+ANOTHER_PROTOCOL = "Another protocol"
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,8 @@ class Sheet:
         self.axes.set_axis_off()
 
     def text(self, x: float, y: float, text: str, **style: Any) -> None:
-        self.axes.text(x, y, text, **{"ha": "center", "va": "center"} | style)
+        style = {"ha": "center", "va": "center", **style}
+        self.axes.text(x, y, text, **style)
 
     def picture(self, box: Box, pixels: Array, pale: bool = False) -> None:
         """`pixels` is uint8 RGB of any size. A pale picture lets lines stand out."""

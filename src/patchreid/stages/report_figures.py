@@ -4,12 +4,14 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from patchreid.arrays import Array
 from patchreid.correspondence.scoring import StructureScorer
 from patchreid.correspondence.structure import adjacency_structure
 from patchreid.methods.contract import Explanation, parts_of
 from patchreid.methods.images import SIDES, Images
-from patchreid.methods.shen.groups import group_numbers
-from patchreid.methods.shen.metrics import links_of
+from patchreid.methods.shen.groups import group_numbers, group_pairs
+from patchreid.methods.shen.metrics import links_of, metrics_between
+from patchreid.methods.shen.projection import PATCHES, PROJECTION
 from patchreid.methods.zhao.descriptors import grid_of
 from patchreid.report.curves import boosting_figure, cmc_figure
 from patchreid.report.examples import Ranking
@@ -22,6 +24,8 @@ from patchreid.salience.maps import LEVELS
 from patchreid.stages.report_trial import FirstTrial, one_image
 
 Explanations = dict[tuple[str, str], Explanation]
+Explain = Callable[[int, int], Explanations]
+"""From the rows of a probe and of a gallery image."""
 
 _SALIENCE_PEOPLE = 5
 _CMC = (
@@ -65,7 +69,7 @@ def illustrations(results: Results, first: FirstTrial) -> Iterator[Illustration]
 def _correspondence(
     first: FirstTrial, section: str, trials: int, with_matches: bool
 ) -> Iterator[Illustration]:
-    part, links = first.parts[section + STRUCTURES], links_of(first.settings, section)
+    part, links = first.parts[section + STRUCTURES], links_of(first.settings)
     users = [method.name for method in first.methods if part in parts_of(method)] or first.names
     shen = section == "shen"
     ranking, owner = first.ranking(users[-1] if shen else users[0]), "Proposed" if shen else users[0]
@@ -97,26 +101,32 @@ def _correspondence(
         kept = [int(store.read("kept_round")[pair]) for store in stores]
         figure = boosting_figure([history[pair] for history in histories], kept, owner)
         yield Illustration(title, f"{prefix}boosting", figure, _BOOSTING + between)
-    if not with_matches:
-        return
+    if with_matches:
+        yield from _matches(first, ranking, probe, _three_ways(first, section, boosted, groups))
 
-    source = first.source(first.parts[f"{section}_projection"], first.parts[f"{section}_metrics"])
-    metrics, matching = source.learned[f"{section}_metrics"], getattr(first.settings, section).matching
+
+def _three_ways(first: FirstTrial, section: str, boosted: Array, groups: Array) -> Explain:
+    """The same link metrics under adjacency search, and under the structure without and with Eq. 3."""
+    source, settings = first.source(PROJECTION, first.parts[f"{section}_metrics"]), first.settings
+    links, pairs = links_of(settings), group_pairs(settings.protocol.camera_groups)
 
     def explain(probe_row: int, row: int) -> Explanations:
         own, other = one_image(source, "probe", probe_row), one_image(source, "gallery", row)
-        arrays = own[f"{section}_patches"][0], other[f"{section}_patches"][0], other[f"{section}_terms"][0]
-        structure = boosted[groups[probe_row], groups[row]]
+        pair = groups[probe_row], groups[row]
+        metrics, span = metrics_between(source.learned[f"{section}_metrics"], links, pairs.index(pair))
+        arrays = own[PATCHES][0], other[PATCHES][0], other[f"{section}_terms"][0, span]
         ways = {
             ("Adjacency search", "Adjacency search"): (adjacency_structure(links), False),
-            ("Structure, local", "No-global"): (structure, False),
-            ("Structure, global", owner): (structure, True),
+            ("Structure, local", "No-global"): (boosted[pair], False),
+            ("Structure, global", "Proposed"): (boosted[pair], True),
         }
-        scorers = {key: StructureScorer(metrics, links, *way, matching) for key, way in ways.items()}
-        grids = links.probe_grid, links.gallery_grid
-        return {key: Explanation(*grids, *scorer.explain(*arrays)) for key, scorer in scorers.items()}
+        found = {}
+        for key, way in ways.items():
+            scorer = StructureScorer(metrics, links, *way, settings.shen.matching)
+            found[key] = Explanation(links.probe_grid, links.gallery_grid, *scorer.explain(*arrays))
+        return found
 
-    yield from _matches(first, ranking, probe, explain)
+    return explain
 
 
 def _own_matches(first: FirstTrial) -> Iterator[Illustration]:
@@ -137,9 +147,7 @@ def _own_matches(first: FirstTrial) -> Iterator[Illustration]:
     yield from _matches(first, ranking, ranking.best_first()[0], explain)
 
 
-def _matches(
-    first: FirstTrial, ranking: Ranking, probe: int, explain: Callable[[int, int], Explanations]
-) -> Iterator[Illustration]:
+def _matches(first: FirstTrial, ranking: Ranking, probe: int, explain: Explain) -> Iterator[Illustration]:
     own = ranking.probe_rows[probe]
     rows = {"Right pair": ranking.right_row(probe), "Wrong pair": ranking.wrong_row(probe)}
     pairs = [
