@@ -27,7 +27,7 @@ def imported_by(*modules: str) -> set[str]:
     while waiting:
         if (module := waiting.pop()) not in found | _NOT_CODE:
             found.add(module)
-            waiting += _imports(module)
+            waiting += direct_imports(module)
     return found
 
 
@@ -36,7 +36,7 @@ def file_hash(*paths: Path) -> str:
 
 
 @functools.cache
-def _imports(module: str) -> list[str]:
+def direct_imports(module: str) -> list[str]:
     # A pattern is many times faster than parsing, and a test holds the two equal for every module.
     names = []
     for parent, members, plain in _IMPORT.findall(_source(module)):

@@ -14,6 +14,7 @@ rule demo:
         "results/{dataset}/logs/demo.log",
     wildcard_constraints:
         dataset="demo",
+    localrule: True
     threads: 1
     resources:
         mem_mb=DEMO.memory,
@@ -33,6 +34,8 @@ rule images:
         record="results/{dataset}/records/images.json",
     log:
         "results/{dataset}/logs/images.log",
+    priority: 2  # A broken image should stop the run before any real work.
+    localrule: True
     threads: 1
     resources:
         mem_mb=IMAGES.memory,
@@ -52,6 +55,7 @@ rule splits:
         record="results/{dataset}/records/splits.json",
     log:
         "results/{dataset}/logs/splits.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=SPLITS.memory,

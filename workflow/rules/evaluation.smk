@@ -12,6 +12,8 @@ rule score:
         record="results/{dataset}/records/trials/{trial}/scores/{method}/{block}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/scores/{method}/{block}.log",
+    group:
+        SCORE.group
     threads: SCORE.threads
     resources:
         mem_mb=SCORE.memory,
@@ -32,6 +34,8 @@ rule rank:
         record="results/{dataset}/records/trials/{trial}/ranks/{method}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/ranks/{method}.log",
+    group:
+        RANK.group
     threads: 1
     resources:
         mem_mb=RANK.memory,
@@ -52,6 +56,7 @@ rule cmc:
         record="results/{dataset}/records/cmc.json",
     log:
         "results/{dataset}/logs/cmc.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=CMC.memory,

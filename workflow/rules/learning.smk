@@ -10,6 +10,8 @@ rule learn:
         record="results/{dataset}/records/trials/{trial}/{part}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/{part}.log",
+    group:
+        LEARN.group
     threads: LEARN.threads
     resources:
         mem_mb=LEARN.memory,

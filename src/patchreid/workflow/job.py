@@ -11,6 +11,13 @@ from pydantic_core import to_jsonable_python
 
 from patchreid.sources import code_hash
 
+_CHANGES = {
+    "settings": "settings changed",
+    "code": "code changed",
+    "data": "data changed",
+    "inputs": "an input changed",
+}
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Job:
@@ -22,7 +29,7 @@ class Job:
     arguments: dict[str, Any] = field(default_factory=dict)
     needs: dict[str, "Job"] = field(default_factory=dict)
     after: tuple["Job", ...] = ()
-    """Jobs that must succeed first, but whose outputs do not affect this one's."""
+    """Jobs that must succeed first and are no part of the key. This one still reruns whenever they do."""
     settings: dict[str, Any] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)
     """Whatever else decides the result, such as the images' fingerprint."""
@@ -33,13 +40,18 @@ class Job:
         """Written last: the recipe, the time and the memory that the job took."""
         return self.folder / "records" / f"{self.name}.json"
 
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The modules whose source, with all that they import, is part of the key."""
+        return f"patchreid.stages.{self.stage}", *self.modules
+
     @cached_property
     def recipe(self) -> dict[str, Any]:
         return {
             "stage": self.stage,
             "settings": to_jsonable_python(self.settings),
             "data": to_jsonable_python(self.data),
-            "code": code_hash(f"patchreid.stages.{self.stage}", *self.modules),
+            "code": code_hash(*self.sources),
             "inputs": {label: job.key for label, job in self.needs.items()},
         }
 
@@ -49,10 +61,18 @@ class Job:
 
     def is_current(self) -> bool:
         """Whether the outputs on disk were made from this recipe. Snakemake's own metadata plays no part."""
+        return self.outdated() is None
+
+    def outdated(self) -> str | None:
+        """Why the job must run, if it must."""
         try:
-            return json.loads(self.record.read_bytes())["key"] == self.key
-        except (OSError, ValueError, KeyError):
-            return False
+            record = json.loads(self.record.read_bytes())
+            if record["key"] == self.key:
+                return None
+            changed = (why for part, why in _CHANGES.items() if record[part] != self.recipe[part])
+            return next(changed, "its record does not match")
+        except (OSError, ValueError, KeyError, TypeError):
+            return "not made yet"
 
 
 def digest(value: object) -> str:

@@ -71,9 +71,7 @@ class Plan:
         node, name = find_node(feature), f"features/{feature}"
         if isinstance(node, Feature):
             data = self._image_data | node.outside_data(node.view(self.experiment.settings))
-            return self._node_job(
-                "describe", name, node, data=data, needs=self._drawn, after=(self.images(),)
-            )
+            return self._node_job("describe", name, node, data=data, needs=self._drawn)
         return self._node_job("compare", name, node, needs=self._needs(node, None))
 
     @_once
@@ -83,7 +81,7 @@ class Plan:
 
     @_once
     def score(self, trial: str, method: str, block: str) -> Job:
-        node, rows = find_method(method), self._blocks(trial)[int(block)]
+        node, rows = find_method(method), self.blocks(trial)[int(block)]
         return self._node_job(
             "score",
             f"trials/{trial}/scores/{method}/{block}",
@@ -99,7 +97,7 @@ class Plan:
         node = find_method(method)
         self.experiment.check(node)
         scored = (node.base if isinstance(node, Reranking) else node).name.lower()
-        needs = {str(k): self.score(trial, scored, str(k)) for k in range(len(self._blocks(trial)))}
+        needs = {str(k): self.score(trial, scored, str(k)) for k in range(len(self.blocks(trial)))}
         job = self._node_job("rank", f"trials/{trial}/ranks/{method}", node, trial, needs=needs)
         return replace(job, outputs=(*job.outputs, self.folder / f"trials/{trial}/rankings/{method}.csv"))
 
@@ -152,7 +150,7 @@ class Plan:
         pairs = len(self.dataset.probe_rows) * len(self.dataset.gallery_rows)
         return pairs * node.bytes_per_pair(self.experiment.settings) <= MAX_PAIR_STORE_BYTES
 
-    def _blocks(self, trial: str) -> list[slice]:
+    def blocks(self, trial: str) -> list[slice]:
         probes, gallery = len(self.trial(trial).test_probes), len(self.trial(trial).test_gallery)
         count = -(-probes * gallery // PAIRS_PER_SCORE_JOB)
         return strides(probes, -(-probes // count))

@@ -1,18 +1,16 @@
 """What the rule files call: each job's inputs, key, threads and resources, and how to run it."""
 
-import fcntl
+import atexit
 import functools
 import os
+import re
 import sys
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import psutil
-from snakemake.exceptions import WorkflowError
-from snakemake.io import ancient
 
 from patchreid.config import load_config
 from patchreid.errors import PatchreidError
@@ -20,13 +18,14 @@ from patchreid.methods.contract import Feature, PairFeature, Part
 from patchreid.methods.registry import METHODS, NODES
 from patchreid.workflow.job import Job
 from patchreid.workflow.launcher import launch
+from patchreid.workflow.locks import clear_dead_locks
 from patchreid.workflow.plan import Plan, requested_methods
 from patchreid.workflow.resources import memory_mb, minutes
+from patchreid.workflow.terminal import ReportedError, shorten_output
 
-_STATE = Path(".snakemake")
-# Always newer than any output. It is an input of every job, and `ancient` for those that are current.
-_OUTDATED = _STATE / "settings-code-or-images"
 _MEMORY_SHARE = 0.7
+_CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
+_CLUSTER_THREADS = 4
 
 
 class Pipeline:
@@ -41,17 +40,46 @@ class Pipeline:
         with _plain_errors():
             self.config = load_config(config)
             requested_methods(self.config)
-        self.plan = functools.cache(functools.partial(Plan, self.config))
+        self.plan = functools.cache(self._plan)
+        self._reasons: dict[str, str] = {}
+        if not workflow.output_settings.verbose:
+            shorten_output(self._reasons)
         if workflow.is_main_process:
-            _STATE.mkdir(exist_ok=True)
-            _OUTDATED.write_text(str(time.time_ns()))
-            self._presence = _clear_dead_locks()
-        if workflow.local_exec and "mem_mb" not in workflow.global_resources:
-            workflow.register_resource("mem_mb", int(_MEMORY_SHARE * psutil.virtual_memory().total / 1e6))
+            clear_dead_locks()
 
     def stage(self, name: str) -> "Stage":
         """The stage whose jobs `Plan.<name>` makes from the rule's wildcards."""
         return Stage(self, lambda dataset, **others: getattr(self.plan(dataset), name)(**others))
+
+    @property
+    def on_cluster(self) -> bool:
+        return self.workflow.non_local_exec or self.workflow.remote_exec
+
+    def force_if_outdated(self, job: Job) -> None:
+        """What `--forcerun` does. It needs neither Snakemake's metadata nor a trustworthy clock."""
+        if reason := job.outdated():
+            self.workflow.dag.forcefiles.update(map(str, job.outputs))
+            self._reasons[str(job.outputs[0])] = reason
+
+    def _plan(self, dataset: str) -> Plan:
+        self._fit_executor()
+        # Executors paste wildcards into a shell command, and split them at commas.
+        if self.on_cluster and not re.fullmatch(r"[\w.+ -]+", dataset):
+            raise PatchreidError(
+                f"On a cluster, a dataset's name may hold only letters, digits, spaces and . + - _, "
+                f"so {dataset!r} needs another. A symbolic link to its folder will do."
+            )
+        return Plan(self.config, dataset)
+
+    def _fit_executor(self) -> None:
+        """Snakemake chooses the executor only after it has read the Snakefile."""
+        workflow = self.workflow
+        if workflow.execution_settings is not None:
+            # Each job starts its own worker, so a Snakemake per job would only add delay.
+            # No profile can say so for the jobs of a cluster group.
+            workflow.execution_settings.use_threads = True
+        if not self.on_cluster and "mem_mb" not in workflow.global_resources:
+            workflow.register_resource("mem_mb", int(_MEMORY_SHARE * _memory_bytes() / 1e6))
 
 
 class Stage:
@@ -62,21 +90,35 @@ class Stage:
         with _plain_errors():
             return self._find(**dict(wildcards.items()))
 
-    def inputs(self, wildcards: Any) -> list[Any]:
+    def inputs(self, wildcards: Any) -> list[str]:
         job = self.job(wildcards)
-        needed = [str(path) for need in job.needs.values() for path in (*need.outputs, need.record)]
-        earlier = [ancient(str(path)) for other in job.after for path in other.outputs]
-        return [*needed, *earlier, ancient(str(_OUTDATED)) if job.is_current() else str(_OUTDATED)]
+        self._pipeline.force_if_outdated(job)
+        # None may be `ancient`: when such an input is remade, Snakemake checks no job below it.
+        earlier = (*job.needs.values(), *job.after)
+        return [str(path) for other in earlier for path in (*other.outputs, other.record)]
 
     def key(self, wildcards: Any) -> str:
         return self.job(wildcards).key
 
     def threads(self, wildcards: Any) -> int:
-        """Trials run side by side on a core each, unless there are cores to spare."""
-        cores = self._pipeline.workflow.resource_settings.cores or os.cpu_count() or 1
-        if "trial" not in wildcards.keys():  # noqa: SIM118  Wildcards are a list of values.
-            return cores
-        return max(1, cores // len(self._pipeline.plan(wildcards.dataset).trials))
+        """On one machine, trials run side by side on a core each, unless there are cores to spare."""
+        cores = self._pipeline.workflow.resource_settings.cores
+        if self._pipeline.on_cluster:
+            return cores or _CLUSTER_THREADS
+        sharing = len(self._pipeline.plan(wildcards.dataset).trials) if wildcards.get("trial") else 1
+        return max(1, (cores or 1) // sharing)
+
+    def group(self, wildcards: Any) -> str | None:
+        """The cluster job that a step of a trial belongs to."""
+        workflow = self._pipeline.workflow
+        if workflow.local_exec:
+            return None
+        name = cluster_group(self._pipeline.plan(wildcards.dataset), wildcards.trial, self.job(wildcards))
+        if name:
+            # Otherwise each chain of steps that is not connected to the rest would be submitted alone.
+            settings = workflow.group_settings
+            settings.group_components = {name: sys.maxsize, **settings.group_components}
+        return name
 
     def memory(self, wildcards: Any, attempt: int) -> int:
         return memory_mb(self.job(wildcards)) * attempt
@@ -88,7 +130,27 @@ class Stage:
         try:
             launch(self.job(wildcards), threads, Path(log[0]))
         except PatchreidError as error:
-            raise WorkflowError(str(error)) from None
+            _report(error)
+            raise ReportedError(error) from None
+
+
+def cluster_group(plan: Plan, trial: str, job: Job) -> str | None:
+    """A trial is one cluster job, unless it is scored in blocks: then each block is one more."""
+    name = f"{plan.name}-{trial}"
+    if job.stage == "learn" or len(plan.blocks(trial)) == 1:
+        return name
+    return None if job.stage == "score" else f"{name}-ranks"
+
+
+def _memory_bytes() -> int:
+    total = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        return min(total, int(_CONTAINER_MEMORY.read_text()))
+    return total
+
+
+def _report(error: PatchreidError) -> None:
+    print(f"Error: {error}", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -97,17 +159,6 @@ def _plain_errors() -> Iterator[None]:
     try:
         yield
     except PatchreidError as error:
-        print(f"Error: {error}", file=sys.stderr, flush=True)
+        _report(error)
+        atexit._run_exitfuncs()  # Removes Snakemake's temporary folders.
         os._exit(1)
-
-
-def _clear_dead_locks() -> object:
-    """Remove the locks of a killed Snakemake. A live one holds the returned file until it ends."""
-    presence = open(_STATE / "running", "a+")  # noqa: SIM115
-    with suppress(OSError):
-        with suppress(BlockingIOError):
-            fcntl.flock(presence, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for lock in (_STATE / "locks").glob("*.lock"):
-                lock.unlink()
-        fcntl.flock(presence, fcntl.LOCK_SH)
-    return presence

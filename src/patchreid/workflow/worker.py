@@ -21,6 +21,7 @@ from typing import Any
 from patchreid.errors import PatchreidError
 from patchreid.publishing import publishing
 from patchreid.runtime import running_on
+from patchreid.sources import code_hash
 from patchreid.stages.task import Task
 
 _LIBRARIES = ("numpy", "scipy", "numba", "opencv-python-headless", "pillow", "zarr", "snakemake")
@@ -30,6 +31,7 @@ _LIBRARIES = ("numpy", "scipy", "numba", "opencv-python-headless", "pillow", "za
 class Order:
     title: str
     stage: str
+    sources: tuple[str, ...]
     task: Task
     arguments: dict[str, Any]
     record: Path
@@ -61,6 +63,8 @@ def versions() -> dict[str, str]:
 
 def _run(order: Order) -> None:
     stage = getattr(importlib.import_module(f"patchreid.stages.{order.stage}"), order.stage)
+    if code_hash(*order.sources) != order.task.provenance["code"]:
+        raise PatchreidError("its source code was edited after the run began. Run again.")
     provenance = order.task.provenance | {"versions": versions()}
     order.record.unlink(missing_ok=True)
     started = time.perf_counter()
