@@ -72,7 +72,7 @@ def boosting_figure(histories: Sequence[Array], kept_rounds: Sequence[int], meth
         for history, kept in zip(histories, kept_rounds, strict=True):
             values = history[:, HISTORY.index(measure)]
             axes.plot(values, "-o", color=colour, alpha=0.75, linewidth=0.9, markersize=4, markevery=[kept])
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=True))
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.grid()
     figure.text(0.5, 0.94, "Ranks among training people, not test results", ha="center")

@@ -19,10 +19,10 @@ def structure_figure(
 ) -> Figure:
     """One row for each structure, keyed by heading and method."""
     sheet = Sheet(7.0, _ROW_HEIGHT * len(structures) + 0.1)
-    matrices = {key: links.as_matrix(links.normalised(values)) for key, values in structures.items()}
-    # A few certain links would leave all the others too pale to see.
-    ceiling = max(float(np.median(matrix.max(axis=1))) for matrix in matrices.values())
-    for row, ((heading, method), matrix) in enumerate(matrices.items()):
+    for row, ((heading, method), structure) in enumerate(structures.items()):
+        matrix = links.as_matrix(links.normalised(structure))
+        # A few certain links would leave all the others too pale to see.
+        ceiling = float(np.median(matrix.max(axis=1)))
         box = Box(0.15, 0.35 + _ROW_HEIGHT * row, 0.8, 2.13)
         other = box.beside(0.4)
         sheet.text(box.left, box.top - 0.16, heading, ha="left", size=9)
@@ -44,10 +44,10 @@ def _draw_links(sheet: Sheet, box: Box, other: Box, links: Links, strengths: Arr
     sources = np.repeat(patches, _LINKS_PER_PATCH)
     widths = 1.5 * strengths[sources, targets].clip(max=1.5)
     starts, ends = box.centres(links.probe_grid)[sources], other.centres(links.gallery_grid)[targets]
-    sheet.lines(starts, ends, colors="white", linewidths=widths + 0.7 * (widths > 0))
+    sheet.lines(starts, ends, colors="white", linewidths=1.4 * widths)
     sheet.lines(starts, ends, colors=colour, linewidths=widths)
     sheet.dots(starts, colour, 4)
-    sheet.dots(ends[widths > 0], colour, 2.8)
+    sheet.dots(ends[widths > 0.1], colour, 2.8)
 
 
 def _draw_matrix(sheet: Sheet, box: Box, links: Links, matrix: Array, ceiling: float) -> None:

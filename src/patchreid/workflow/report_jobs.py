@@ -10,6 +10,7 @@ from pydantic_core import to_jsonable_python
 
 from patchreid.config import Config, merged
 from patchreid.datasets.benchmarks import BENCHMARKS, find_benchmark
+from patchreid.datasets.benchmarks.benchmark import Benchmark
 from patchreid.datasets.reading import dataset_folder
 from patchreid.methods.contract import Method, Reranking, parts_of
 from patchreid.report.published import PUBLISHED_FILE, protocol_differences
@@ -52,7 +53,7 @@ def tables_job(config: Config, plan_of: Callable[[str], Plan]) -> Job:
     # A second population in another benchmark's folder doubles the work, so it has to be asked for.
     wanted = [each for each in BENCHMARKS if not each.folder or each.name in config.run.datasets]
     present = [each for each in wanted if dataset_folder(config.run.data_dir, each.name).is_dir()]
-    absent = [each.title for each in wanted if each not in present]
+    absent = [_title(each) for each in wanted if each not in present]
     found = [_measurements(plan_of(each.name)) for each in present]
     datasets = [measured for measured, _ in found]
     runs = [asdict(measured["run"]) for measured in datasets]
@@ -77,7 +78,7 @@ def _measurements(plan: Plan) -> tuple[dict[str, Any], dict[str, Job]]:
     }
     run = Run(
         name=plan.name,
-        title=benchmark.title if benchmark else plan.name,
+        title=_title(benchmark) if benchmark else plan.name,
         benchmark=benchmark.name if benchmark else "",
         protocol=experiment.describe_protocol(),
         differences=protocol_differences(experiment),
@@ -97,6 +98,11 @@ def _measurements(plan: Plan) -> tuple[dict[str, Any], dict[str, Job]]:
         "records": {name: job.record for name, job in _with_needs(summaries.values()).items()},
     }
     return measured, summaries | needs
+
+
+def _title(benchmark: Benchmark) -> str:
+    """Two populations in one folder share a title."""
+    return f"{benchmark.title} ({benchmark.name})" if benchmark.folder else benchmark.title
 
 
 def _illustrated(plan: Plan, run: Run) -> dict[str, Job]:
