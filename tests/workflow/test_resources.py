@@ -1,0 +1,40 @@
+"""Memory on one machine, and grouping on a cluster. scripts/test_slurm.sh runs a real one."""
+
+import re
+import subprocess
+
+import psutil
+import pytest
+from project_copy import copy_project, jobs_in
+
+from patchreid.config import load_config
+from patchreid.workflow import plan as planning
+from patchreid.workflow.rules import cluster_group
+
+
+def test_jobs_that_ask_for_more_than_the_machine_has_run_one_at_a_time(finished, tmp_path):
+    project = copy_project(tmp_path / "project")
+    with open(project / "src/patchreid/workflow/resources.py", "a") as resources:
+        resources.write("\nmemory_mb = lambda *arguments: 10**9\n")
+    output = finished.using(project).run("--cores", "8", "--forcerun", "rank", trials=1)
+    assert int(re.search(r"mem_mb\D+(\d+)", output)[1]) * 1e6 < psutil.virtual_memory().total
+    assert len(jobs_in(output)) == 8
+    (log,) = re.findall(r"Complete log\(s\): (.*)", output)
+    with open(log) as file:
+        assert set(re.findall(r"Execute (\d+) jobs", file.read())) == {"1"}
+
+
+@pytest.mark.parametrize(
+    ("pairs_per_job", "expected"),
+    [(10_000, ["demo-01", "demo-01", "demo-01"]), (100, ["demo-01", None, "demo-01-ranks"])],
+)
+def test_only_blocks_of_scores_leave_their_trials_group(monkeypatch, tmp_path, pairs_per_job, expected):
+    monkeypatch.setattr(planning, "PAIRS_PER_SCORE_JOB", pairs_per_job)
+    plan = planning.Plan(load_config({"data_dir": tmp_path}), "demo")
+    jobs = plan.learn("01", "shen_metrics"), plan.score("01", "proposed", "0"), plan.rank("01", "proposed")
+    assert [cluster_group(plan, "01", job) for job in jobs] == expected
+
+
+def test_snakemakes_linter_is_content(finished):
+    lint = subprocess.run([*finished.program, "--lint"], cwd=finished.folder, capture_output=True, text=True)
+    assert lint.returncode == 0, lint.stderr
