@@ -1,6 +1,6 @@
 """Kills the workflow at random moments, and checks that it still ends with the undisturbed numbers.
 
-python benchmarks/crashes.py [--kills 30] [--seed 0]
+python benchmarks/crashes.py [--kills 24] [--seed 0]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 
 import psutil
@@ -27,27 +27,28 @@ BLOWS: tuple[tuple[Role | None, signal.Signals], ...] = (
     ("snakemake", signal.SIGKILL),
     ("job", signal.SIGKILL),
     (None, signal.SIGKILL),
-    ("fork server", signal.SIGKILL),
     (None, signal.SIGINT),
     ("snakemake", signal.SIGTERM),
+    ("fork server", signal.SIGKILL),  # Last, because the run may survive it.
 )
 CORES = ("--cores", "2")
 # A run has 44 jobs, so the kills in one folder reach from the first stage to the last.
-KILLS_PER_FOLDER, MOST_JOBS_PER_KILL = 5, 14
+MOST_JOBS_PER_KILL = 11
 
 
 def strike(run: subprocess.Popen[str], role: Role | None, blow: signal.Signals) -> bool:
-    """Signal the first such process to be seen. False if the run ended first."""
-    while run.poll() is None:
-        if role is None:
-            os.killpg(run.pid, blow)
-            return True
+    """False if the run was over before the signal could matter."""
+    if role is None and run.poll() is None:
+        os.killpg(run.pid, blow)
+    while role and run.poll() is None:
         for process in processes(run, role):
             with suppress(psutil.NoSuchProcess):
                 process.send_signal(blow)
-                return True
-        time.sleep(0.005)
-    return False
+                # A job may have finished its work already, so jobs are struck until the run stops.
+                if role != "job":
+                    return True
+        time.sleep(0.02)
+    return run.wait(timeout=300) != 0
 
 
 def finished_jobs(workspace: Workspace) -> set[tuple[Path, bytes]]:
@@ -67,13 +68,13 @@ def disturb(workspace: Workspace, role: Role | None, blow: signal.Signals, rng: 
 
 
 def main(kills: int, seed: int, scratch: Path) -> bool:
-    empty, rng, blows = Workspace.create(scratch / "empty"), random.Random(seed), cycle(BLOWS)
+    empty, rng = Workspace.create(scratch / "empty"), random.Random(seed)
     undisturbed = empty.copy(scratch / "undisturbed")
     undisturbed.run(*CORES)
     count, recovered = 0, True
     while count < kills:
         workspace, finished = empty.copy(scratch / f"from-kill-{count}"), set()
-        for role, blow in islice(blows, KILLS_PER_FOLDER):
+        for role, blow in BLOWS:
             if disturb(workspace, role, blow, rng):
                 count += 1
                 print(f"{count}: {blow.name} to {role or 'all'}, {len(finished_jobs(workspace))} jobs done")
@@ -90,7 +91,7 @@ def main(kills: int, seed: int, scratch: Path) -> bool:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=30)
+    parser.add_argument("--kills", type=int, default=24)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -74,7 +74,7 @@ demo() {
 }
 
 on_slurm() {
-    demo slurm --profile "$project/workflow/profiles/slurm" --slurm-no-account \
+    demo slurm --profile "$project/workflow/profiles/slurm" --slurm-no-account --latency-wait 1 \
         --slurm-init-seconds-before-status-checks 1 --seconds-between-status-checks 1 "$@"
 }
 

@@ -23,7 +23,8 @@ def code_hash(*modules: str) -> str:
 
 
 def imported_by(*modules: str) -> set[str]:
-    found, waiting = set(), list(modules)
+    found: set[str] = set()
+    waiting = list(modules)
     while waiting:
         if (module := waiting.pop()) not in found | _NOT_CODE:
             found.add(module)

@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from project_copy import jobs_in, processes
+from project_copy import copy_project, jobs_in, processes
 
 MATCHES = "features/zhao_matches"
 # One method of one trial is enough to follow a crash through to the scores.
@@ -85,6 +85,22 @@ def test_ctrl_c(finished, undisturbed):
     assert run.returncode != 0
     assert "Traceback" not in output
     assert_recovers(finished, undisturbed)
+
+
+def test_sigterm_while_snakemake_is_noting_a_finished_job(finished, tmp_path):
+    project = copy_project(tmp_path / "project")
+    with open(project / "Snakefile", "a") as snakefile:
+        snakefile.write(
+            "\nimport signal\n"
+            "logger.addFilter(lambda r: 'Finished' not in str(r.msg) or not signal.raise_signal(15))\n"
+        )
+    run = finished.using(project).start("--forcerun", "rank")
+    try:
+        output = run.communicate(timeout=120)[0]
+    finally:
+        run.kill()
+    assert run.returncode == 1
+    assert "Will exit after finishing currently running jobs" in output
 
 
 def test_a_write_that_fails_leaves_no_draft(finished, monkeypatch):

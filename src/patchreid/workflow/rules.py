@@ -4,7 +4,9 @@ import atexit
 import functools
 import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,6 +48,7 @@ class Pipeline:
             shorten_output(self._reasons)
         if workflow.is_main_process:
             clear_dead_locks()
+            workflow.onstart(_handle_sigterm_in_a_thread)
 
     def stage(self, name: str) -> "Stage":
         """The stage whose jobs `Plan.<name>` makes from the rule's wildcards."""
@@ -140,6 +143,12 @@ def cluster_group(plan: Plan, trial: str, job: Job) -> str | None:
     if job.stage == "learn" or len(plan.blocks(trial)) == 1:
         return name
     return None if job.stage == "score" else f"{name}-ranks"
+
+
+def _handle_sigterm_in_a_thread(log: object) -> None:
+    """Snakemake's handler takes a lock, and so hangs if it interrupts the code that holds it."""
+    if callable(handler := signal.getsignal(signal.SIGTERM)):
+        signal.signal(signal.SIGTERM, lambda *details: threading.Thread(target=handler, args=details).start())
 
 
 def _memory_bytes() -> int:
