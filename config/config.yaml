@@ -85,9 +85,9 @@ zhao:  # PatMatch, SalMatch
     tolerance: 0.001  # certified duality gap, as a share of the objective
     max_images: 1000  # training people are sampled past this many images per side
 
-xqda:  # GOG-XQDA
+xqda:  # GOG-XQDA, which is also one of Fusion's scores
   ridge: 0.001  # added to the same-person covariance, as in Liao et al.
-  max_images: 2000  # training people are sampled past this many images per side
+  max_images: 1000  # training people are sampled past this many images per side
 
 fusion:  # Its patch score takes the grids, projection, boosting and matching from `shen`.
   metric:  # as shen.metric
@@ -101,7 +101,10 @@ fusion:  # Its patch score takes the grids, projection, boosting and matching fr
     components: 120  # positively correlated components kept per strip
     opposed: 8  # negatively correlated ones, kept as far as they recur on held-out training people
     max_images: 1000
-  patch_weight: 0.3  # the strip score has weight 1
+  weights:  # of the three scores, each standardised over the gallery
+    strips: 1.0
+    patches: 0.35
+    xqda: 0.25
   closed_set:  # Fusion-closed-set: Sinkhorn normalisation of exp(sharpness × standardised score)
     sharpness: 4.0
     rounds: 200
@@ -109,4 +112,4 @@ fusion:  # Its patch score takes the grids, projection, boosting and matching fr
 deep:  # Fusion-deep
   backbone: facebook/dinov2-small  # a DINOv2 model's name on Hugging Face, or a folder
   layers: [4, 6, 8]  # read after these blocks
-  weight: 1.0
+  weight: 1.3  # beside fusion.weights

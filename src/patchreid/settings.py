@@ -177,10 +177,16 @@ class ClosedSet(Section):
     rounds: Count
 
 
+class FusionWeights(Section):
+    strips: Weight
+    patches: Weight
+    xqda: Weight
+
+
 class Fusion(Section):
     metric: LinkMetric
     strips: StripMetric
-    patch_weight: Weight
+    weights: FusionWeights
     closed_set: ClosedSet
 
 

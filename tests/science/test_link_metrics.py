@@ -49,7 +49,9 @@ def test_log_similarity_equals_a_ratio_of_gaussians(ratio, gallery_people):
     settings = changed(DEFAULTS.shen.metric, likelihood_ratio=ratio, shrinkage_range=2)
     x, y = patches([*range(12)], gallery_people)
     same = np.arange(12)[:, None] == gallery_people
-    found = all_link_scores(fit_link_metrics(x, y, pair_weights(same, same.any(1), same.any(0)), LINKS, settings), x[:3], y[:4])
+    found = all_link_scores(
+        fit_link_metrics(x, y, pair_weights(same, same.any(1), same.any(0)), LINKS, settings), x[:3], y[:4]
+    )
     own = np.array([moments(x, y, same, link) for link in ALL])
     for link in ALL:
         typical = own[(LINKS.probe // 2 == LINKS.probe[link] // 2) & (LINKS.distance < 2)].mean(axis=0)

@@ -94,31 +94,30 @@ def test_descriptor_matches_plain_loops():
             covariance = np.cov(vectors.T, aweights=weights, bias=True)
             strips.append(flatten(np.average(vectors, 0, weights), with_ridge(covariance, 0)))
 
-    whole, local = gog.describe_gog(image)
-    assert (whole.shape, local.shape) == ((27622,), (64, 24, 171))
-    assert whole.dtype == local.dtype == np.float32
-    np.testing.assert_allclose(local, np.concatenate(grids, -1), atol=2e-3)
+    whole = gog.describe_gog(image)
+    assert whole.shape == (27622,)
+    assert whole.dtype == np.float32
     np.testing.assert_allclose(whole, np.concatenate(strips), atol=2e-3)
 
 
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (90, 90, 90), (255, 0, 0)])
 def test_flat_images_are_finite(colour):
-    assert all(np.isfinite(part).all() for part in gog.describe_gog(np.full((128, 48, 3), colour, np.uint8)))
+    assert np.isfinite(gog.describe_gog(np.full((128, 48, 3), colour, np.uint8))).all()
 
 
 def test_an_image_does_not_depend_on_the_one_before():
-    first = gog.describe_gog(blocky_image(2))[0]
+    first = gog.describe_gog(blocky_image(2))
     gog.describe_gog(blocky_image(3))
-    np.testing.assert_array_equal(gog.describe_gog(blocky_image(2))[0], first)
+    np.testing.assert_array_equal(gog.describe_gog(blocky_image(2)), first)
 
 
 def test_folding_equals_averaging_with_the_mirror_image(monkeypatch):
     image = blocky_image(4)
-    whole = gog.describe_gog(image)[0]
+    whole = gog.describe_gog(image)
     # Flip about the same windows: only the gradients' directions change.
     mirrored_pixels = np.ascontiguousarray(gog._pixel_features(image[:, ::-1].copy())[:, ::-1])
     monkeypatch.setattr(gog, "_pixel_features", lambda _: mirrored_pixels)
-    mirrored = gog.describe_gog(image)[0]
+    mirrored = gog.describe_gog(image)
     assert np.abs(whole - mirrored).max() > 0.1
     np.testing.assert_allclose(gog.fold_mirror(whole), gog.fold_mirror(mirrored), atol=2e-3)
     length = np.linalg.norm((whole + mirrored) / 2)

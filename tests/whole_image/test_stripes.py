@@ -9,7 +9,7 @@ from patchreid.features.gog_strips import BANDS, STRIPS, strip_blocks
 
 
 def describe(image):
-    return stripes.describe_stripes(image, describe_gog(image)[0])
+    return stripes.describe_stripes(image, describe_gog(image))
 
 
 def noise():

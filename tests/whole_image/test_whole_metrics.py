@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from scipy.stats import multivariate_normal
 
 from patchreid.errors import PatchreidError
-from patchreid.metrics.whole_ratio import embed_strip_ratio, fit_strip_ratio
+from patchreid.metrics.whole_ratio import StripEmbedder, fit_strip_ratio
 from patchreid.metrics.xqda import embed_xqda, fit_xqda
 
 BLOCKS = np.array([[[0, 10], [20, 30]], [[5, 20], [25, 40]]])
@@ -42,6 +42,10 @@ def scores(embed, learned, probes, gallery):
 
 def unit(vectors):
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def embed_strip_ratio(learned, features, side):
+    return StripEmbedder(learned).embed(features, side)
 
 
 both_metrics = pytest.mark.parametrize(("fit", "embed"), [(xqda, embed_xqda), (ratio, embed_strip_ratio)])

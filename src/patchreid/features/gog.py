@@ -34,14 +34,11 @@ SPACE_BOUNDS = np.cumsum([0, *(STRIPS * len(order) for order in _MIRRORS)])
 FOLDED_SIZES = tuple(int((order >= np.arange(len(order))).sum()) for order in _MIRRORS)
 
 
-def describe_gog(image: Array) -> tuple[Array, Array]:
-    """Describe one uint8 RGB image [128, 48, 3].
+def describe_gog(image: Array) -> Array:
+    """float32 [27622] from one uint8 RGB image [128, 48, 3], before mean removal and normalisation.
 
-    Returns:
-        whole: float32 [27622], before mean removal and normalisation. For each of RGB, Lab, HSV and
-            normalised RG in turn, the region Gaussians of 7 strips from the top down.
-        local: float32 [64, 24, 171]. Entry [r, c] holds the four Gaussians of the 5×5 window centred on
-            pixel (2r, 2c). Windows are cut off at the image's border.
+    For each of RGB, Lab, HSV and normalised RG in turn: the region Gaussians of 7 strips from the top down,
+    over the Gaussians of 5×5 windows at every second pixel. Windows are cut off at the image's border.
     """
     if image.shape != (HEIGHT, WIDTH, 3) or image.dtype != np.uint8:
         raise PatchreidError(f"GOG needs a uint8 image of 128×48×3, not {image.dtype} {image.shape}")
@@ -56,7 +53,7 @@ def describe_gog(image: Array) -> tuple[Array, Array]:
     for group in (grids[:3], grids[3:]):
         means, covariances = (np.concatenate(m, -1) for m in zip(*map(_strip_moments, group), strict=True))
         whole.append(flatten_gaussians(means, _with_ridge(covariances, 0.0)).T.ravel())
-    return np.concatenate(whole), np.ascontiguousarray(np.concatenate(grids).transpose(1, 2, 0))
+    return np.concatenate(whole)
 
 
 def fold_mirror(whole: Array) -> Array:

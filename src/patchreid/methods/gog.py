@@ -1,4 +1,4 @@
-"""The GOG descriptor as a feature."""
+"""The hand-crafted whole-image descriptors as a feature: GOG, and Fusion's strips, which build on it."""
 
 from collections.abc import Iterable
 
@@ -7,13 +7,16 @@ import numpy as np
 from patchreid.arrays import Array, Arrays
 from patchreid.datasets.images import resize
 from patchreid.features.gog import HEIGHT, WIDTH, describe_gog
+from patchreid.features.stripes import describe_stripes
 from patchreid.methods.contract import Feature
 from patchreid.methods.images import Side
 from patchreid.settings import Settings
 
 
 def _describe(images: Iterable[Array], side: Side, settings: Settings) -> Arrays:
-    return {"gog": np.stack([describe_gog(resize(image, (HEIGHT, WIDTH)))[0] for image in images])}
+    sized = [resize(image, (HEIGHT, WIDTH)) for image in images]
+    gog = np.stack([describe_gog(image) for image in sized])
+    return {"gog": gog, "strips": np.array(list(map(describe_stripes, sized, gog)), np.float16)}
 
 
-GOG = Feature(name="gog", module=__name__, arrays=("gog",), describe=_describe)
+GOG = Feature(name="gog", module=__name__, arrays=("gog", "strips"), describe=_describe)

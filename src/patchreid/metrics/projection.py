@@ -11,7 +11,7 @@ _SAMPLES_PER_SIDE = 8000
 
 
 def summarise(descriptors: Array, settings: Projection, rng: np.random.Generator) -> tuple[Array, Array]:
-    """One side's mean at each location [patch, value], and a centred sample of its patches [sample, value]."""
+    """One side's mean at each location [patch, value], and centred patches [sample, value]."""
     images, patches = descriptors.shape[:2]
     means = np.zeros(descriptors.shape[1:], np.float32)
     for image in descriptors:

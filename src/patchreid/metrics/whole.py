@@ -1,6 +1,5 @@
 """What the whole-image metrics share: they work in the span of the training images."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -12,7 +11,6 @@ Side = Literal["probe", "gallery"]
 
 # An image this close to the span of the others, in squared relative length, adds only rounding noise.
 _DEPENDENT = 1e-5
-_BATCH = 512
 
 
 def distinct_images(probes: Array, gallery: Array) -> tuple[Array, Array, Array]:
@@ -47,12 +45,6 @@ class Span:
 def unit_rows(vectors: Array) -> Array:
     """Scale each row to length 1. A row of zeros stays as it is."""
     return vectors / np.maximum(np.sqrt(np.einsum("nd,nd->n", vectors, vectors)), 1e-12)[:, None]
-
-
-def in_batches(function: Callable[[Array], Array], features: Array) -> Array:
-    """Apply `function` to bounded runs of rows in float64, so that a row does not depend on its batch."""
-    starts = range(0, max(len(features), 1), _BATCH)
-    return np.concatenate([function(features[i : i + _BATCH].astype(np.float64)) for i in starts])
 
 
 def with_offsets(points: Array, offsets: Array, side: Side) -> Array:

@@ -14,10 +14,13 @@ from scipy.sparse.csgraph import connected_components
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
-from patchreid.metrics.whole import Side, Span, distinct_images, in_batches, unit_rows, with_offsets
+from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
 
 # Keeps T invertible when the training images do not differ at all.
 _MIN_VARIANCE = 1e-6
+# Strips are whole numbers of this length. Their float32 dot products stay under 2²⁴ and so are exact,
+# which keeps an image's embedding from depending on its batch.
+_UNIT = 4000
 
 
 def fit_strip_ratio(
@@ -46,7 +49,7 @@ def fit_strip_ratio(
         raise PatchreidError("The strip metric needs training pairs of the same person")
     images, probe_rows, gallery_rows = distinct_images(probes, gallery)
     mean = images.mean(axis=0, dtype=np.float64).astype(np.float32)
-    # The fit sees the images as they are stored, so that rounding cannot part it from `embed_strip_ratio`.
+    # The fit sees the images as they are stored, so that rounding cannot part it from `StripEmbedder`.
     landmarks = (images - mean).astype(np.float16)
     pairs = np.zeros((len(images), len(images)), np.float32)
     rows, columns = np.nonzero(same)
@@ -54,7 +57,7 @@ def fit_strip_ratio(
     shares = (same.sum(axis=1)[rows] * same.sum(axis=0)[columns]) ** -0.5
     pairs[probe_rows[rows], gallery_rows[columns]] = shares
 
-    grams = [_kernel(points, points, gamma) for points in _strips(landmarks.astype(np.float32), blocks)]
+    grams = [_kernel(points, points, gamma) for points in _strips(landmarks, blocks)]
     trust = _trust(grams, pairs, ridge, opposed)
     strips = []
     for gram in grams:
@@ -80,32 +83,42 @@ def fit_strip_ratio(
     }
 
 
-def embed_strip_ratio(learned: Arrays, features: Array, side: Side) -> Array:
-    """float32 [N, k] from features [N, D]. A probe's dot a gallery image's is their log likelihood ratio."""
-    landmarks = list(_strips(learned["landmarks"].astype(np.float64), learned["blocks"]))
-    combinations = np.split(learned["combinations"].astype(np.float64), learned["splits"][:-1], axis=1)
+class StripEmbedder:
+    """Embeds images so that a probe's embedding dot a gallery image's is their log likelihood ratio."""
 
-    def project(rows: Array) -> Array:
-        strips = zip(_strips(rows - learned["mean"], learned["blocks"]), landmarks, combinations, strict=True)
-        return np.hstack(
-            [_kernel(own, known, learned["gamma"][0]) @ weights for own, known, weights in strips]
+    def __init__(self, learned: Arrays) -> None:
+        self._learned = learned
+        self._landmarks = list(_strips(learned["landmarks"], learned["blocks"]))
+        self._combinations = np.split(
+            learned["combinations"].astype(np.float64), learned["splits"][:-1], axis=1
         )
 
-    points = in_batches(project, features) - learned[f"{side}_centre"]
-    offsets = -0.5 * points**2 @ (learned["gains"] * learned["correlations"])
-    return with_offsets(points * learned["gains"] if side == "probe" else points, offsets, side)
+    def embed(self, features: Array, side: Side) -> Array:
+        """float32 [N, k] from features [N, D]."""
+        learned = self._learned
+        strips = zip(
+            _strips(features - learned["mean"], learned["blocks"]),
+            self._landmarks,
+            self._combinations,
+            strict=True,
+        )
+        gamma = learned["gamma"][0]
+        points = np.hstack([_kernel(own, known, gamma) @ weights for own, known, weights in strips])
+        points -= learned[f"{side}_centre"]
+        offsets = -0.5 * points**2 @ (learned["gains"] * learned["correlations"])
+        return with_offsets(points * learned["gains"] if side == "probe" else points, offsets, side)
 
 
 def _strips(centred: Array, blocks: Array) -> Iterator[Array]:
-    """Each strip's channels side by side, scaled so that a dot product is their mean cosine."""
+    """Each strip's channels side by side, scaled so that a dot product is _UNIT² times their mean cosine."""
     for channels in blocks:
-        strip = np.hstack([unit_rows(centred[:, start:stop]) for start, stop in channels])
-        strip /= len(channels) ** 0.5
-        yield strip
+        strip = np.hstack([unit_rows(centred[:, start:stop].astype(np.float32)) for start, stop in channels])
+        strip *= _UNIT / len(channels) ** 0.5
+        yield np.rint(strip, out=strip)
 
 
 def _kernel(first: Array, second: Array, gamma: float) -> Array:
-    return np.exp(gamma * (first @ second.T - 1))
+    return np.exp(gamma * (first @ second.T / _UNIT**2 - 1))
 
 
 def _moments(points: Array, pairs: Array) -> tuple[Array, Array]:

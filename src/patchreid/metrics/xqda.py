@@ -5,7 +5,7 @@ from scipy.linalg import eigh
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
-from patchreid.metrics.whole import Side, Span, distinct_images, in_batches, unit_rows, with_offsets
+from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
 
 
 def fit_xqda(
@@ -36,10 +36,9 @@ def fit_xqda(
 
 def embed_xqda(learned: Arrays, features: Array, side: Side) -> Array:
     """float32 [N, k] from features [N, D]. A probe's dot a gallery image's is −½ their XQDA distance."""
-    projection = learned["projection"].astype(np.float64)
-    points = in_batches(
-        lambda rows: _normalise(rows, learned["mean"], learned["bounds"]) @ projection, features
-    )
+    # Double precision keeps an image's embedding from depending on its batch.
+    normalised = _normalise(features.astype(np.float64), learned["mean"], learned["bounds"])
+    points = normalised @ learned["projection"].astype(np.float64)
     return with_offsets(points, -0.5 * (points**2).sum(axis=1), side)
 
 

@@ -12,12 +12,14 @@ from patchreid.settings import Settings
 
 
 class FusionScorer:
-    """`weights` are those of the embeddings, by array name."""
+    """`others` are the weights of further embeddings, by array name."""
 
-    def __init__(self, learned: Learned, settings: Settings, weights: Mapping[str, float]) -> None:
+    def __init__(self, learned: Learned, settings: Settings, others: Mapping[str, float]) -> None:
         # Standardising needs every pair's exact score, and the one-to-one constraint adds no accuracy.
         self._patches = PatchScorer(learned, settings, "fusion", "boosted", one_to_one=False)
-        self._patch_weight, self._weights = settings.fusion.patch_weight, weights
+        weights = settings.fusion.weights
+        self._patch_weight = weights.patches
+        self._weights = {"strips_embedding": weights.strips, "xqda_embedding": weights.xqda, **others}
 
     def score(self, probes: Images, gallery: Images, top: int | None = None) -> Array:
         total = self._patch_weight * standardised(self._patches.score(probes, gallery))

@@ -7,20 +7,20 @@ from patchreid.features.deep import backbone_blocks
 from patchreid.features.stripes import BLOCKS
 from patchreid.methods.contract import Feature, Learned, Part, generator
 from patchreid.methods.fusion.backbone import BACKBONE
-from patchreid.methods.fusion.strip_features import STRIPS
+from patchreid.methods.gog import GOG
 from patchreid.methods.images import Images, Training
-from patchreid.metrics.whole_ratio import embed_strip_ratio, fit_strip_ratio
+from patchreid.metrics.whole_ratio import StripEmbedder, fit_strip_ratio
 from patchreid.settings import Settings
 
 
-def _part(feature: Feature, layout: Callable[[int, Settings], Array]) -> Part:
-    """`layout` gives the strips' places in a feature vector of that length."""
-    name, array = f"{feature.name}_metric", f"{feature.name}_embedding"
+def _part(feature: Feature, source: str, layout: Callable[[int, Settings], Array]) -> Part:
+    """`layout` gives the strips' places in a `source` vector of that length."""
+    name, array = f"{source}_metric", f"{source}_embedding"
 
     def fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
         own = settings.fusion.strips
         training = training.at_most(own.max_images, generator(settings, name))
-        probes, gallery = training.probes[feature.name], training.gallery[feature.name]
+        probes, gallery = training.probes[source], training.gallery[source]
         return fit_strip_ratio(
             probes,
             gallery,
@@ -33,7 +33,8 @@ def _part(feature: Feature, layout: Callable[[int, Settings], Array]) -> Part:
         )
 
     def encoder(learned: Learned, settings: Settings) -> Callable[[Images], Arrays]:
-        return lambda images: {array: embed_strip_ratio(learned[name], images[feature.name], images.side)}
+        embedder = StripEmbedder(learned[name])
+        return lambda images: {array: embedder.embed(images[source], images.side)}
 
     return Part(
         name=name,
@@ -47,5 +48,7 @@ def _part(feature: Feature, layout: Callable[[int, Settings], Array]) -> Part:
     )
 
 
-STRIP_METRIC = _part(STRIPS, lambda length, settings: BLOCKS)
-BACKBONE_METRIC = _part(BACKBONE, lambda length, settings: backbone_blocks(length, settings.deep.layers))
+STRIP_METRIC = _part(GOG, "strips", lambda length, settings: BLOCKS)
+BACKBONE_METRIC = _part(
+    BACKBONE, "backbone", lambda length, settings: backbone_blocks(length, settings.deep.layers)
+)

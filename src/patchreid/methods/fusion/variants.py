@@ -3,6 +3,7 @@
 from patchreid.methods.contract import Method, Reranking
 from patchreid.methods.fusion.scorer import FusionScorer
 from patchreid.methods.fusion.strip_metrics import BACKBONE_METRIC, STRIP_METRIC
+from patchreid.methods.gog_xqda import XQDA
 from patchreid.methods.shen.metrics import metrics_part
 from patchreid.methods.shen.projection import PATCHES, PROJECTION
 from patchreid.methods.shen.scorer import SCORER_SETTINGS
@@ -12,10 +13,10 @@ from patchreid.metrics.combining import sinkhorn
 FUSION = Method(
     name="Fusion",
     module=__name__,
-    settings=("fusion.patch_weight", *SCORER_SETTINGS),
-    needs=(PROJECTION, metrics_part("fusion"), structures_part("fusion"), STRIP_METRIC),
-    scorer=lambda learned, settings: FusionScorer(learned, settings, {"strips_embedding": 1}),
-    gallery_arrays=(PATCHES, "fusion_terms", *STRIP_METRIC.arrays),
+    settings=("fusion.weights", *SCORER_SETTINGS),
+    needs=(PROJECTION, metrics_part("fusion"), structures_part("fusion"), STRIP_METRIC, XQDA),
+    scorer=lambda learned, settings: FusionScorer(learned, settings, {}),
+    gallery_arrays=(PATCHES, "fusion_terms", *STRIP_METRIC.arrays, *XQDA.arrays),
 )
 FUSION_DEEP = Method(
     name="Fusion-deep",
@@ -23,7 +24,7 @@ FUSION_DEEP = Method(
     settings=(*FUSION.settings, "deep.weight"),
     needs=(*FUSION.needs, BACKBONE_METRIC),
     scorer=lambda learned, settings: FusionScorer(
-        learned, settings, {"strips_embedding": 1, "backbone_embedding": settings.deep.weight}
+        learned, settings, {"backbone_embedding": settings.deep.weight}
     ),
     gallery_arrays=(*FUSION.gallery_arrays, *BACKBONE_METRIC.arrays),
     note="uses outside training data (a pretrained backbone)",

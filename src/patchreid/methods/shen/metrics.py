@@ -25,7 +25,7 @@ def links_of(settings: Settings) -> Links:
 
 
 def metrics_between(metrics: Arrays, links: Links, pair: int) -> tuple[Arrays, slice]:
-    """The metrics of one of `group_pairs`, and its span of the link axis, on which pairs follow each other."""
+    """The metrics of one of `group_pairs`, and its span: pairs follow each other on the link axis."""
     span = slice(pair * len(links), (pair + 1) * len(links))
     return {key: values[span] for key, values in metrics.items()}, span
 
