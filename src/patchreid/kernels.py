@@ -3,6 +3,7 @@
 import fcntl
 import functools
 import inspect
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
@@ -20,24 +21,29 @@ def kernel(function: Function) -> Function:
     in the cache. Constants from other modules must be passed as arguments for the same reason.
     """
     dispatcher: Any = None
+    imported_date = os.stat(inspect.getfile(function)).st_mtime_ns
 
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal dispatcher
         if dispatcher is None:
-            dispatcher = _compile(function, arguments)
+            dispatcher = _compile(function, arguments, imported_date)
         return dispatcher(*arguments)
 
     return cast(Function, call)
 
 
-def _compile(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _compile(function: Callable[..., Any], arguments: tuple[Any, ...], imported_date: int) -> Any:
     import numba  # Slow to import, and not needed to plan a run.
 
     with open(inspect.getfile(function)) as source:
         # Jobs that start together wait for one of them to compile. Where locks are refused, each compiles.
         with suppress(OSError):
             fcntl.flock(source, fcntl.LOCK_EX)
-        dispatcher = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+        # Numba would file the code that we imported under the date of a later edit.
+        unedited = os.fstat(source.fileno()).st_mtime_ns == imported_date
+        dispatcher = numba.njit(cache=unedited, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(
+            function
+        )
         dispatcher.compile(tuple(map(numba.typeof, arguments)))
     return dispatcher

@@ -15,7 +15,7 @@ def test_the_table_is_known_before_the_images_exist(tmp_path):
     assert not folder.exists()
     assert promised.synthetic and "synthetic" in promised.notes[0]
     write_demo(folder, 10, seed=3, offset=6)
-    assert replace(promised, synthetic=False, notes=()).to_json() == read_dataset(folder).to_json()
+    assert repr(replace(promised, synthetic=False, notes=())) == repr(read_dataset(folder))
     assert promised.fingerprint() == fingerprint
     assert_array_equal(read_image(folder / "cam_b/0004.png"), draw_person(4, 1, seed=3, offset=(6, 0)))
 

@@ -6,7 +6,6 @@ import pytest
 
 from patchreid.datasets import listing
 from patchreid.datasets.reading import read_dataset
-from patchreid.datasets.table import Dataset
 from patchreid.errors import PatchreidError
 
 PAIR = ["cam_a/ann.png", "cam_b/ann.png"]
@@ -147,20 +146,18 @@ def test_too_many_images_are_refused(touch, monkeypatch):
         read_dataset(touch(["cam_b/bob.png"]))
 
 
-def test_json_restores_every_field(touch):
-    dataset = read_dataset(touch(["0001001.png", "0001003.png", "0002004.png", "x.txt"], "cuhk01"))
-    restored = Dataset.from_json(dataset.to_json())
-    assert restored.salience_size == (160, 60)
-    assert {key: repr(value) for key, value in vars(restored).items()} == {
-        key: repr(value) for key, value in vars(dataset).items()
-    }
-
-
-def test_the_fingerprint_follows_files_and_protocol_but_not_the_place(touch, tmp_path):
+def test_the_fingerprint_follows_content_and_sides_but_not_place_or_date(touch, tmp_path):
     folder = touch(PAIR)
-    original = read_dataset(folder).fingerprint()
+    image = folder / PAIR[0]
+
+    def holding(content, date):
+        image.write_bytes(content)
+        os.utime(image, ns=(date, date))
+        return read_dataset(folder).fingerprint()
+
+    original = holding(b"one", 1)
     assert read_dataset(shutil.copytree(folder, tmp_path / "moved")).fingerprint() == original
+    assert read_dataset(folder, test_people=5).fingerprint() == original
     assert read_dataset(folder, probe_camera="cam_b").fingerprint() != original
-    assert read_dataset(folder, test_people=5).fingerprint() != original
-    os.utime(folder / PAIR[0], ns=(1, 1))
-    assert read_dataset(folder).fingerprint() != original
+    assert holding(b"one", 2) == original != holding(b"two", 1)
+    assert holding(bytes(10**6) + b"one", 2) != holding(bytes(10**6) + b"two", 1)

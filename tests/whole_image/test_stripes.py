@@ -28,7 +28,7 @@ def test_pooling_takes_the_largest_window_histogram():
         np.max([votes[max(y - 2, 0) : y + 6, x : x + 8].sum((0, 1)) for x in range(0, 41, 4)], axis=0)
         for y in range(0, 128, 4)
     ]
-    np.testing.assert_allclose(stripes._pool(codes, 20), np.reshape(rows, (8, 4, 20)).sum(1), rtol=1e-5)
+    np.testing.assert_allclose(stripes._pool(codes, 20, 8), np.reshape(rows, (8, 4, 20)).sum(1), rtol=1e-5)
 
 
 def test_ternary_patterns_mark_brighter_and_darker_neighbours():

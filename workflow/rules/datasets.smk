@@ -36,7 +36,7 @@ rule images:
         "results/{dataset}/logs/images.log",
     priority: 2  # A broken image should stop the run before any real work.
     localrule: True
-    threads: 1
+    threads: IMAGES.threads
     resources:
         mem_mb=IMAGES.memory,
         runtime=IMAGES.runtime,

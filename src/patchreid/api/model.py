@@ -78,7 +78,9 @@ class Model:
             side[np.isin(identities[side], list(chosen))]
             for side in (trial.train_probes, trial.train_gallery)
         ]
-        return self._fit(dataset.files(), identities, np.array(dataset.cameras), rows[0], rows[1], experiment.settings)
+        return self._fit(
+            dataset.files(), identities, np.array(dataset.cameras), rows[0], rows[1], experiment.settings
+        )
 
     def fit_images(
         self,
@@ -119,7 +121,7 @@ class Model:
     def index(
         self, gallery: Pictures, *, cameras: Cameras = None, cache: str | os.PathLike[str] | None = None
     ) -> Gallery:
-        """Describe a gallery. Pictures that the last call saw, or that the store `cache` holds, are reused."""
+        """Describe a gallery. Pictures from the last call, or in the store `cache`, are reused."""
         state, pictures = self._state, list_pictures(gallery)
         producers = Producers(self._method, state.file.learned, state.settings)
 

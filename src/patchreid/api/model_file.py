@@ -58,7 +58,8 @@ class ModelFile:
         version = json.loads((path / "zarr.json").read_bytes())["attributes"].get("format_version")
         if isinstance(version, int) and version > VERSION:
             raise PatchreidError(
-                f"{path} has the newer format {version}, and this release reads up to {VERSION}; upgrade patchreid."
+                f"{path} has the newer format {version}, and this release reads up to {VERSION}; "
+                "upgrade patchreid."
             )
         store = Store(path, _ADVICE)
         stored = store.attributes

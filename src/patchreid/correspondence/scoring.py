@@ -11,14 +11,14 @@ from patchreid.metrics.link_scores import LinkScorer
 from patchreid.parallel import blocks, for_blocks, strides
 from patchreid.settings import Matching
 
-_PROBES_PER_TASK = 32
+_PROBES_PER_TASK = 64
 _GALLERY_PER_TASK = 2048
-_PAIRS_PER_PRODUCT = 2048
-_WIDEST_PRODUCT = 256
+_PAIRS_PER_PRODUCT = 64 * 80
+_WIDEST_PRODUCT = 320
 
 
 class StructureScorer:
-    """Takes projected patches [image, patch, dimension], and the gallery's terms [image, link] for all links."""
+    """Takes projected patches [image, patch, dimension], and the gallery's terms for all links."""
 
     def __init__(self, metrics: Arrays, links: Links, structure: Array, one_to_one: bool, settings: Matching):
         offsets = log_probabilities(structure, links, settings)
@@ -65,7 +65,7 @@ class StructureScorer:
 
     def _fill(self, scores: Array, probes: Array, gallery: Array, terms: Array, top: int | None) -> None:
         prepared = self._scorer.prepare(probes)
-        width = min(_PAIRS_PER_PRODUCT // len(probes) // 64 * 64, _WIDEST_PRODUCT)
+        width = min(_PAIRS_PER_PRODUCT // len(probes) // 16 * 16, _WIDEST_PRODUCT)
         for block in strides(len(gallery), width):
             own_terms = terms[block].take(self._scorer.chosen, axis=1)
             for row, link_scores in zip(

@@ -14,6 +14,9 @@ from patchreid.errors import PatchreidError
 MAX_PIXELS = 50_000_000
 _FORMATS = ("BMP", "PNG", "JPEG", "TIFF", "WEBP", "PPM")
 
+# Pillow warns about damaged metadata, which does not matter, and about sizes that we refuse anyway.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 def find_images(folder: Path) -> list[Path]:
     """Every image below a folder, sorted."""
@@ -23,8 +26,7 @@ def find_images(folder: Path) -> list[Path]:
 def read_image(path: Path | str) -> Array:
     """Decode a file, upright, as uint8 [H, W, 3] RGB. Alpha is dropped."""
     try:
-        # Pillow warns about damaged metadata, which does not matter, and about sizes that are refused below.
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=_FORMATS) as image:
+        with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(image, in_place=True)

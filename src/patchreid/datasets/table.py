@@ -3,16 +3,14 @@
 import hashlib
 import json
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
-
-import numpy as np
 
 from patchreid.arrays import Array
 from patchreid.errors import PatchreidError
 
-_NOT_FINGERPRINTED = {"name", "root", "skipped", "left_out_people", "notes"}
+# A larger file is known by its start, size and date, so that planning a run stays quick.
+_HASHED_BYTES = 1 << 18
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,38 +59,20 @@ class Dataset:
         """In the pooled protocol, two images of a person are a pair if their views differ."""
         return row if self.same_camera_probes or not self.cameras[row] else self.cameras[row]
 
-    def to_json(self) -> str:
-        return json.dumps(self._plain_fields(), sort_keys=True)
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        values = {name: _as_tuples(value) for name, value in json.loads(text).items()}
-        values["root"] = Path(values["root"])
-        for name in ("probe_rows", "gallery_rows"):
-            values[name] = np.array(values[name], dtype=np.int64)
-        return cls(**values)
-
     def fingerprint(self) -> str:
-        """A hash that changes with the table, the protocol or any file, but not with the folder's place."""
-        state = {key: value for key, value in self._plain_fields().items() if key not in _NOT_FINGERPRINTED}
+        """A hash of the table and the images, but not of the folder's place or of `test_people`."""
         # The demo is described before it is drawn, and must hash the same afterwards.
-        state["files"] = [] if self.synthetic else [self._size_and_date(path) for path in self.paths]
-        return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
+        files = [] if self.synthetic else [self._file_state(path) for path in self.paths]
+        sides = [self.probe_rows.tolist(), self.gallery_rows.tolist()]
+        state = [self.paths, self.identities, self.cameras, sides, files]
+        return hashlib.sha256(json.dumps(state).encode()).hexdigest()
 
-    def _plain_fields(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)} | {
-            "root": str(self.root),
-            "probe_rows": self.probe_rows.tolist(),
-            "gallery_rows": self.gallery_rows.tolist(),
-        }
-
-    def _size_and_date(self, path: str) -> tuple[int, int]:
+    def _file_state(self, path: str) -> object:
         try:
-            status = os.stat(os.path.join(self.root, path))
+            with open(os.path.join(self.root, path), "rb") as file:
+                status = os.fstat(file.fileno())
+                # Bitmaps from one archive share their size and date, so only content tells them apart.
+                content = hashlib.sha256(file.read(_HASHED_BYTES)).hexdigest()
         except OSError as error:
             raise PatchreidError(f"Cannot read {self.root / path}: {error.strerror}.") from None
-        return status.st_size, status.st_mtime_ns
-
-
-def _as_tuples(value: Any) -> Any:
-    return tuple(map(_as_tuples, value)) if isinstance(value, list) else value
+        return content if status.st_size <= _HASHED_BYTES else (content, status.st_size, status.st_mtime_ns)

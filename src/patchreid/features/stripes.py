@@ -27,11 +27,12 @@ def describe_stripes(image: Array, gog: Array) -> Array:
     hsv, relit = (cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV_FULL) for rgb in (image, _retinex(image)))
     equalised = np.dstack([hsv[..., :2], cv2.equalizeHist(np.ascontiguousarray(hsv[..., 2]))])
     channels = [
-        _pool((colours // 32) @ np.array([64, 8, 1]), _COLOUR_BINS) for colours in (hsv, equalised, relit)
+        _pool((colours // 32) @ np.array([64, 8, 1]), _COLOUR_BINS, BANDS)
+        for colours in (hsv, equalised, relit)
     ]
     grey = image.mean(axis=-1)
     textures = [
-        sum(_pool(_ternary_patterns(view, radius), _TEXTURE_BINS) for view in (grey, grey[:, ::-1]))
+        sum(_pool(_ternary_patterns(view, radius), _TEXTURE_BINS, BANDS) for view in (grey, grey[:, ::-1]))
         for radius in _TEXTURE_RADII
     ]
     channels.append(np.hstack(textures))
@@ -62,23 +63,24 @@ def _ternary_patterns(grey: Array, radius: int) -> Array:
 
 
 @kernel
-def _pool(codes: Array, bins: int) -> Array:
+def _pool(codes: Array, bins: int, bands: int) -> Array:
     """[8 bands, bins]: each code's largest count along a row of 8×8 windows, summed over a band's 4 rows.
 
     Counts are weighted towards the middle column, as GOG's are.
     """
-    weights = np.exp(-0.5 * ((np.arange(WIDTH) - (WIDTH - 1) / 2) / (WIDTH / 4)) ** 2)
-    pooled = np.zeros((BANDS, bins), np.float32)
+    height, width = codes.shape
+    weights = np.exp(-0.5 * ((np.arange(width) - (width - 1) / 2) / (width / 4)) ** 2)
+    pooled = np.zeros((bands, bins), np.float32)
     counts, largest = np.empty(bins, np.float32), np.empty(bins, np.float32)
-    for row in range(0, HEIGHT, _CELL):
+    for row in range(0, height, _CELL):
         largest.fill(0)
-        for left in range(0, WIDTH - _CELL, _CELL):
+        for left in range(0, width - _CELL, _CELL):
             counts.fill(0)
-            for y in range(max(row - _CELL // 2, 0), min(row + 3 * _CELL // 2, HEIGHT)):
+            for y in range(max(row - _CELL // 2, 0), min(row + 3 * _CELL // 2, height)):
                 for x in range(left, left + 2 * _CELL):
                     code = codes[y, x]
                     counts[code] += weights[x]
                     largest[code] = max(largest[code], counts[code])
         for code in range(bins):
-            pooled[row * BANDS // HEIGHT, code] += largest[code]
+            pooled[row * bands // height, code] += largest[code]
     return pooled

@@ -4,6 +4,7 @@ Links are grouped by gallery patch, so one matrix product serves all links into 
 image needs only its projected patches and one number per link.
 """
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -26,6 +27,7 @@ class LinkScorer:
 
     def __init__(self, metrics: Arrays, links: Links, chosen: Array) -> None:
         self.chosen = chosen
+        self._scratch = threading.local()
         self._links = links.subset(chosen)
         self._order = np.argsort(self._links.gallery, kind="stable")
         self._forms, self._steps, self._bias = (
@@ -68,7 +70,7 @@ class LinkScorer:
         `terms` are this scorer's `gallery_terms` of the projected `gallery`.
         """
         count = len(probes.terms)
-        products = np.empty((len(self.chosen) * count, len(gallery)), np.float32)
+        products = self._products(len(self.chosen) * count, len(gallery))
         for (patch, group), mapped in zip(self._groups, probes.mapped, strict=True):
             y = gallery[:, patch].astype(np.float32)
             np.matmul(mapped, y.T, out=products[group.start * count : group.stop * count])
@@ -77,6 +79,12 @@ class LinkScorer:
         for probe in range(count):
             _collect(products, steps, self._starts, self._order, probe, probes.terms, terms, scores)
             yield scores
+
+    def _products(self, rows: int, columns: int) -> Array:
+        """Each thread reuses its memory, which stays in cache and need not be mapped again."""
+        if len(getattr(self._scratch, "values", ())) < rows * columns:
+            self._scratch.values = np.empty(rows * columns, np.float32)
+        return self._scratch.values[: rows * columns].reshape(rows, columns)
 
     def _form(self, group: slice, which: int) -> Array:
         """Converting a group when it is needed is faster than reading a float32 copy of all from memory."""

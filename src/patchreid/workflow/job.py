@@ -10,6 +10,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from patchreid.sources import code_hash
+from patchreid.workflow.sizes import Sizes
 
 _CHANGES = {
     "settings": "settings changed",
@@ -33,6 +34,8 @@ class Job:
     settings: dict[str, Any] = field(default_factory=dict)
     data: dict[str, Any] = field(default_factory=dict)
     """Whatever else decides the result, such as the images' fingerprint."""
+    sizes: Sizes | None = None
+    """For the estimates of memory and time."""
     modules: tuple[str, ...] = ()
 
     @property

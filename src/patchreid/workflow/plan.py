@@ -19,16 +19,18 @@ from patchreid.methods.contract import Feature, Method, Node, PairFeature, Reran
 from patchreid.methods.registry import METHODS, find_method, find_node
 from patchreid.parallel import strides
 from patchreid.workflow.job import Job, digest
+from patchreid.workflow.sizes import Sizes
 
 RESULTS = Path("results")
 DEMO = "demo"
 # Past this, pairs are compared when a trial needs them, and not kept.
 MAX_PAIR_STORE_BYTES = 6e9
 PAIRS_PER_SCORE_JOB = 2_500_000
+BLOCK_UNIT = 64
 
 
-def _once(method: Callable[..., Job]) -> Callable[..., Job]:
-    return functools.cache(method)
+# Snakemake asks for each job many times, and a plan lives as long as the process.
+_once: Callable[[Callable[..., Job]], Callable[..., Job]] = functools.cache
 
 
 class Plan:
@@ -37,9 +39,8 @@ class Plan:
         source = dataset_folder(config.run.data_dir, name)
         if name == DEMO and not source.exists():
             dataset = demo_dataset(self.folder / "images", config.run.demo.people)
-            self.experiment = Experiment(
-                config, replace(dataset, test_people=self._demo_test_people(dataset.test_people))
-            )
+            test_people = config.protocol(DEMO).test_people or dataset.test_people
+            self.experiment = Experiment(config, replace(dataset, test_people=test_people))
         else:
             self.experiment = Experiment.read(config, source, name)
         self.dataset, self.trials = self.experiment.dataset, self.experiment.trials
@@ -124,7 +125,7 @@ class Plan:
 
     def _job(self, stage: str, name: str, *outputs: str, **fields: Any) -> Job:
         paths = tuple(self.folder / output for output in outputs)
-        return Job(stage=stage, name=name, folder=self.folder, outputs=paths, **fields)
+        return Job(stage=stage, name=name, folder=self.folder, outputs=paths, sizes=self.sizes, **fields)
 
     def _node_job(self, stage: str, name: str, node: Node, trial: str | None = None, **fields: Any) -> Job:
         settings = self.experiment.settings
@@ -153,15 +154,16 @@ class Plan:
     def blocks(self, trial: str) -> list[slice]:
         probes, gallery = len(self.trial(trial).test_probes), len(self.trial(trial).test_gallery)
         count = -(-probes * gallery // PAIRS_PER_SCORE_JOB)
-        return strides(probes, -(-probes // count))
+        # Whole batches, so that each probe is scored exactly as it would be in one job.
+        return strides(probes, -(-probes // (count * BLOCK_UNIT)) * BLOCK_UNIT)
 
-    def _demo_test_people(self, default: int) -> int:
-        return self.config.protocol(DEMO).test_people or default
+    @cached_property
+    def sizes(self) -> Sizes:
+        return Sizes.of(self.experiment)
 
     @cached_property
     def _image_data(self) -> dict[str, Any]:
-        # The number of test people changes splits, not features.
-        return {"fingerprint": replace(self.dataset, test_people=0).fingerprint()}
+        return {"fingerprint": self.dataset.fingerprint()}
 
     @cached_property
     def _drawn(self) -> dict[str, Job]:

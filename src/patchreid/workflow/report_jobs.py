@@ -41,6 +41,7 @@ def report_job(plan: Plan) -> Job:
         arguments=arguments,
         needs=needs | _illustrated(plan, run),
         settings=shown,
+        sizes=plan.sizes,
         data={
             "run": asdict(run),
             "skipped": len(plan.dataset.skipped),

@@ -98,7 +98,7 @@ class Stage:
         self._pipeline.force_if_outdated(job)
         # None may be `ancient`: when such an input is remade, Snakemake checks no job below it.
         earlier = (*job.needs.values(), *job.after)
-        return [str(path) for other in earlier for path in (*other.outputs, other.record)]
+        return [str(path) for other in earlier for path in other.outputs]
 
     def key(self, wildcards: Any) -> str:
         return self.job(wildcards).key
@@ -123,8 +123,8 @@ class Stage:
             settings.group_components = {name: sys.maxsize, **settings.group_components}
         return name
 
-    def memory(self, wildcards: Any, attempt: int) -> int:
-        return memory_mb(self.job(wildcards)) * attempt
+    def memory(self, wildcards: Any, threads: int, attempt: int) -> int:
+        return memory_mb(self.job(wildcards), threads) * attempt
 
     def runtime(self, wildcards: Any, attempt: int) -> int:
         return minutes(self.job(wildcards)) * attempt
