@@ -9,6 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from patchreid import Model
 from patchreid.api.computed import ComputedSource
 from patchreid.config import load_config
+from patchreid.correspondence.scoring import GALLERY_PER_PRODUCT, PROBES_PER_TASK
 from patchreid.correspondence.structure import Matcher, log_probabilities
 from patchreid.datasets.images import read_image, resize
 from patchreid.features.colour_sift import describe_patches
@@ -64,9 +65,9 @@ def _time_links(sides, model, settings, rate):
 
     def similarities():
         terms = scorer.gallery_terms(y)
-        for own in strides(len(x), 64):
+        for own in strides(len(x), PROBES_PER_TASK):
             prepared = scorer.prepare(x[own])
-            for block in strides(len(y), 80):
+            for block in strides(len(y), GALLERY_PER_PRODUCT):
                 yield from scorer.scores(prepared, y[block], terms[block])
 
     seconds, size = best_time(lambda: sum(1 for _ in similarities())), x.shape[-1]

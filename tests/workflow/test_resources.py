@@ -26,11 +26,11 @@ def test_jobs_that_ask_for_more_than_the_machine_has_run_one_at_a_time(finished,
 
 @pytest.mark.parametrize(
     ("pairs_per_job", "expected"),
-    [(10_000, ["demo-01", "demo-01", "demo-01"]), (100, ["demo-01", None, "demo-01-ranks"])],
+    [(40_000, ["demo-01", "demo-01", "demo-01"]), (10_000, ["demo-01", None, "demo-01-ranks"])],
 )
 def test_only_blocks_of_scores_leave_their_trials_group(monkeypatch, tmp_path, pairs_per_job, expected):
     monkeypatch.setattr(planning, "PAIRS_PER_SCORE_JOB", pairs_per_job)
-    plan = planning.Plan(load_config({"data_dir": tmp_path}), "demo")
+    plan = planning.Plan(load_config({"data_dir": tmp_path, "demo": {"people": 400}}), "demo")
     jobs = plan.learn("01", "shen_metrics"), plan.score("01", "proposed", "0"), plan.rank("01", "proposed")
     assert [cluster_group(plan, "01", job) for job in jobs] == expected
 

@@ -122,10 +122,10 @@ def _fill(tasks: list[tuple[Array, Array, Array]], scorer: LinkScorer, probes: A
         out, own, shown = task
         images = gallery[shown]
         terms = scorer.gallery_terms(images)
-        for half in blocks(len(own), GALLERY // 2):
-            scored = scorer.scores(scorer.prepare(probes[own[half]]), images, terms)
-            for target, scores in zip(out[half], scored, strict=True):
-                _quantise(scores.ravel(), target.ravel())
+        for target, scores in zip(
+            out, scorer.scores(scorer.prepare(probes[own]), images, terms), strict=True
+        ):
+            _quantise(scores.ravel(), target.ravel())
 
     for_blocks(fill, tasks)
 

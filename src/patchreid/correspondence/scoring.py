@@ -8,13 +8,12 @@ from patchreid.correspondence.links import Links
 from patchreid.correspondence.structure import Matcher, log_probabilities
 from patchreid.errors import PatchreidError
 from patchreid.metrics.link_scores import LinkScorer
-from patchreid.parallel import blocks, for_blocks, strides
+from patchreid.parallel import for_blocks, strides
 from patchreid.settings import Matching
 
-_PROBES_PER_TASK = 64
-_GALLERY_PER_TASK = 2048
-_PAIRS_PER_PRODUCT = 64 * 80
-_WIDEST_PRODUCT = 320
+PROBES_PER_TASK = 64
+_GALLERY_PER_TASK = 1600
+GALLERY_PER_PRODUCT = 160
 
 
 class StructureScorer:
@@ -47,8 +46,8 @@ class StructureScorer:
 
         tasks = [
             (own, span)
-            for own in strides(len(probes), _PROBES_PER_TASK)
-            for span in blocks(len(gallery), _GALLERY_PER_TASK)
+            for own in strides(len(probes), PROBES_PER_TASK)
+            for span in strides(len(gallery), _GALLERY_PER_TASK)
         ]
         for_blocks(fill, tasks, "scoring")
         return scores
@@ -65,8 +64,7 @@ class StructureScorer:
 
     def _fill(self, scores: Array, probes: Array, gallery: Array, terms: Array, top: int | None) -> None:
         prepared = self._scorer.prepare(probes)
-        width = min(_PAIRS_PER_PRODUCT // len(probes) // 16 * 16, _WIDEST_PRODUCT)
-        for block in strides(len(gallery), width):
+        for block in strides(len(gallery), GALLERY_PER_PRODUCT):
             own_terms = terms[block].take(self._scorer.chosen, axis=1)
             for row, link_scores in zip(
                 scores, self._scorer.scores(prepared, gallery[block], own_terms), strict=True

@@ -31,7 +31,7 @@ def read_image(path: Path | str) -> Array:
                 raise Image.DecompressionBombError
             ImageOps.exif_transpose(image, in_place=True)
             return as_rgb(_pixels(image))
-    except Image.DecompressionBombError:
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         reason = f"it has more than the limit of {MAX_PIXELS:,} pixels"
     except UnidentifiedImageError:
         reason = f"it is damaged, or none of {', '.join(_FORMATS)}"

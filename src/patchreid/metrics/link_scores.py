@@ -4,7 +4,6 @@ Links are grouped by gallery patch, so one matrix product serves all links into 
 image needs only its projected patches and one number per link.
 """
 
-import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,11 +13,15 @@ from patchreid.arrays import Array, Arrays
 from patchreid.correspondence.links import Links
 from patchreid.kernels import kernel
 from patchreid.metrics.projection import UNIT, by_patch
+from patchreid.parallel import strides
+
+# Few enough that their products with a block of the gallery stay in the processor's cache.
+_PROBES_PER_PRODUCT = 16
 
 
 @dataclass(frozen=True)
 class PreparedProbes:
-    mapped: list[Array]  # xᵀA, in steps, for each gallery patch, as [probe × link into it, dimension]
+    mapped: list[Array]  # xᵀA, in steps, for each gallery patch, as [probe, link into it, dimension]
     terms: Array  # −½xᵀBx as [probe, link]
 
 
@@ -27,7 +30,6 @@ class LinkScorer:
 
     def __init__(self, metrics: Arrays, links: Links, chosen: Array) -> None:
         self.chosen = chosen
-        self._scratch = threading.local()
         self._links = links.subset(chosen)
         self._order = np.argsort(self._links.gallery, kind="stable")
         self._forms, self._steps, self._bias = (
@@ -37,7 +39,9 @@ class LinkScorer:
         )
         patches, starts = np.unique(self._links.gallery[self._order], return_index=True)
         self._starts = np.append(starts, len(chosen))
-        self._groups = [(patch, slice(*self._starts[k : k + 2])) for k, patch in enumerate(patches)]
+        self._groups = [
+            (int(patch), slice(*self._starts[k : k + 2].tolist())) for k, patch in enumerate(patches)
+        ]
 
     def gallery_terms(self, gallery: Array) -> Array:
         """[image, link]: bias − ½yᵀBy, from projected patches [image, patch, dimension]."""
@@ -61,7 +65,7 @@ class LinkScorer:
             by_link = np.matmul(own, self._form(group, 0), out=mapped.transpose(1, 0, 2))
             quadratic = by_link if self._forms.shape[1] == 1 else own @ self._form(group, 1)
             terms[:, self._order[group]] = np.einsum("lud,lud->ul", quadratic, own)
-            mapped_by_patch.append(mapped.reshape(-1, x.shape[-1]))
+            mapped_by_patch.append(mapped)
         return PreparedProbes(mapped_by_patch, terms * (self._steps * np.float32(-0.5)))
 
     def scores(self, probes: PreparedProbes, gallery: Array, terms: Array) -> Iterator[Array]:
@@ -69,22 +73,20 @@ class LinkScorer:
 
         `terms` are this scorer's `gallery_terms` of the projected `gallery`.
         """
-        count = len(probes.terms)
-        products = self._products(len(self.chosen) * count, len(gallery))
-        for (patch, group), mapped in zip(self._groups, probes.mapped, strict=True):
-            y = gallery[:, patch].astype(np.float32)
-            np.matmul(mapped, y.T, out=products[group.start * count : group.stop * count])
+        columns = [gallery[:, patch].astype(np.float32).T for patch, _ in self._groups]
         terms = np.ascontiguousarray(terms.T)
         scores, steps = np.empty_like(terms), self._steps / np.float32(UNIT)
-        for probe in range(count):
-            _collect(products, steps, self._starts, self._order, probe, probes.terms, terms, scores)
-            yield scores
-
-    def _products(self, rows: int, columns: int) -> Array:
-        """Each thread reuses its memory, which stays in cache and need not be mapped again."""
-        if len(getattr(self._scratch, "values", ())) < rows * columns:
-            self._scratch.values = np.empty(rows * columns, np.float32)
-        return self._scratch.values[: rows * columns].reshape(rows, columns)
+        products = np.empty(
+            (len(self.chosen) * min(len(probes.terms), _PROBES_PER_PRODUCT), len(gallery)), np.float32
+        )
+        for own in strides(len(probes.terms), _PROBES_PER_PRODUCT):
+            count, own_terms = own.stop - own.start, probes.terms[own]
+            for (_, group), mapped, y in zip(self._groups, probes.mapped, columns, strict=True):
+                rows = mapped[own].reshape(-1, len(y))
+                np.matmul(rows, y, out=products[group.start * count : group.stop * count])
+            for probe in range(count):
+                _collect(products, steps, self._starts, self._order, probe, own_terms, terms, scores)
+                yield scores
 
     def _form(self, group: slice, which: int) -> Array:
         """Converting a group when it is needed is faster than reading a float32 copy of all from memory."""

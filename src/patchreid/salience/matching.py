@@ -17,13 +17,10 @@ from patchreid.parallel import blocks, for_blocks
 from patchreid.salience.maps import LEVELS
 
 _PROBES_PER_TASK = 64
-# [term (s, s·q, q, 1), feature of Eq. 11]: the part multiplied by p, then the part multiplied by 1 − p.
-_MIXING = np.array(
-    [
-        [[0, 1, 0, 0, 0, 0, 0, 0], [1, -1, 0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, -1, 0, 0], [0, 0, 0, 0, 0, 1, 0, 0]],
-        [[0, 0, 0, 1, 0, 0, 0, 0], [0, 0, 1, -1, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0, 1, -1], [0, 0, 0, 0, 0, 0, 0, 1]],
-    ]
-)  # fmt: skip
+# How the terms (s, s·q, q, 1), in rows, make up s·q, s·(1 − q), q and 1 − q, in columns.
+_TERMS = np.array([[0, 1, 0, 0], [1, -1, 0, 0], [0, 0, 1, -1], [0, 0, 0, 1]])
+# [factor, term, feature of Eq. 11]: p multiplies features 0, 1, 4 and 5, and 1 − p the others.
+_MIXING = np.stack([_TERMS @ np.eye(8)[features] for features in ([0, 1, 4, 5], [2, 3, 6, 7])])
 
 
 @dataclass(frozen=True)

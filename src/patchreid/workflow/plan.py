@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from patchreid.config import Config
+from patchreid.correspondence.scoring import PROBES_PER_TASK
 from patchreid.datasets.demo import demo_dataset
 from patchreid.datasets.reading import dataset_folder
 from patchreid.datasets.splits import Trial
@@ -26,7 +27,6 @@ DEMO = "demo"
 # Past this, pairs are compared when a trial needs them, and not kept.
 MAX_PAIR_STORE_BYTES = 6e9
 PAIRS_PER_SCORE_JOB = 2_500_000
-BLOCK_UNIT = 64
 
 
 # Snakemake asks for each job many times, and a plan lives as long as the process.
@@ -155,7 +155,7 @@ class Plan:
         probes, gallery = len(self.trial(trial).test_probes), len(self.trial(trial).test_gallery)
         count = -(-probes * gallery // PAIRS_PER_SCORE_JOB)
         # Whole batches, so that each probe is scored exactly as it would be in one job.
-        return strides(probes, -(-probes // (count * BLOCK_UNIT)) * BLOCK_UNIT)
+        return strides(probes, -(-probes // (count * PROBES_PER_TASK)) * PROBES_PER_TASK)
 
     @cached_property
     def sizes(self) -> Sizes:
