@@ -58,7 +58,7 @@ def _time_links(sides, model, settings, rate):
     )
     chosen = np.flatnonzero(np.isfinite(offsets))
     x, y = (
-        ComputedSource(state.probe_producers, images, np.full(len(images), "")).images(side)["shen_patches"]
+        ComputedSource(state.producers, images, np.full(len(images), "")).images(side)["shen_patches"]
         for images, side in zip(sides, ("probe", "gallery"), strict=True)
     )
     scorer = LinkScorer(state.file.learned["shen_metrics"], links, chosen)

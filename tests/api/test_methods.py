@@ -5,8 +5,9 @@ import pytest
 from samples import QUICK, people, rank1, write_cameras
 
 from patchreid import Model, PatchreidError, evaluate
-from patchreid.api.computed import ComputedSource, Producers
+from patchreid.api.computed import ComputedSource
 from patchreid.config import merged
+from patchreid.methods.images import Held, Training
 from patchreid.methods.shen.metrics import links_of
 
 METHODS = [
@@ -100,9 +101,7 @@ def test_a_planted_distinctive_patch_is_salient():
     plain = people([100], 0)[0]
     marked = plain.copy()
     marked[52:68, 16:32] = np.where(np.indices((16, 16, 1)).sum(axis=0) // 3 % 2, (255, 0, 255), (0, 255, 0))
-    source = ComputedSource(
-        Producers(state.method, state.file.learned, state.settings), [plain, marked], np.array(["", ""])
-    )
+    source = ComputedSource(state.producers, [plain, marked], np.array(["", ""]))
     before, after = source.images("probe")["salience"].reshape(2, 30, 10) / 255
     assert after[13:15, 4:6].min() > np.quantile(after, 0.9)
     assert after[13:15, 4:6].mean() > before[13:15, 4:6].mean() + 0.05
@@ -134,8 +133,6 @@ def test_camera_groups_get_a_structure_per_pair_and_comparable_scores(tmp_path):
 
 
 def test_training_is_sampled_past_its_limit_without_losing_pairs():
-    from patchreid.methods.images import Held, Training
-
     source = Held({}, np.full(300, ""))
     source.people = np.repeat(np.arange(60), 5)
     everyone = Training.of(source, np.arange(300), np.arange(300))

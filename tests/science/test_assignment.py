@@ -54,6 +54,15 @@ def test_optimum_equals_scipys_with_forbidden_links_ties_and_too_few_columns(
         )
 
 
+def test_long_bidding_wars_end_at_the_optimum():
+    """Nearly equal tastes and one column too few: bidding gives up, and the augmenting paths decide."""
+    rng = np.random.default_rng(0)
+    links = Links(line(20), line(19), *np.ascontiguousarray(np.nonzero(np.ones((20, 19)))))
+    gains = np.linspace(0, 9, 19)[:, None] + 0.05 * rng.normal(size=(20, 19, 30))
+    totals = Matcher(links, np.zeros(380), -30).one_to_one(gains.reshape(380, 30).astype(np.float32))[0]
+    np.testing.assert_allclose(totals, [scipy_optimum(gains[..., k], -30) for k in range(30)], atol=1e-3)
+
+
 def test_two_patches_that_want_one_target_share_by_least_loss():
     links = Links(line(2), line(2), np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))
     scores = np.array([[5], [4], [4.5], [0]], np.float32)

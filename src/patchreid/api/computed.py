@@ -1,6 +1,7 @@
 """A source that computes each per-image array from the pictures when it is first read."""
 
 import tempfile
+import threading
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -23,11 +24,14 @@ class Producers:
         self._learned, self.settings = learned, settings
         self.node_of = {array: node for node in method.lineage() for array in node.arrays}
         self._encoders: dict[Part, Callable[[Images], Arrays]] = {}
+        self._building = threading.Lock()
 
     def encoder(self, part: Part) -> Callable[[Images], Arrays]:
-        if part not in self._encoders:
-            assert part.encoder
-            self._encoders[part] = part.encoder(self._learned, part.view(self.settings))
+        assert part.encoder
+        # An encoder can be large, so threads must not each build one.
+        with self._building:
+            if part not in self._encoders:
+                self._encoders[part] = part.encoder(self._learned, part.view(self.settings))
         return self._encoders[part]
 
 

@@ -123,10 +123,9 @@ class Model:
     ) -> Gallery:
         """Describe a gallery. Pictures from the last call, or in the store `cache`, are reused."""
         state, pictures = self._state, list_pictures(gallery)
-        producers = Producers(self._method, state.file.learned, state.settings)
 
         def describe(batch: Sequence[Picture]) -> Arrays:
-            images = ComputedSource(producers, batch, list_cameras(None, len(batch))).images("gallery")
+            images = ComputedSource(state.producers, batch, list_cameras(None, len(batch))).images("gallery")
             return {name: images[name] for name in self._method.gallery_arrays}
 
         own_cameras, place = list_cameras(cameras, len(pictures)), Path(cache).expanduser() if cache else None
@@ -161,9 +160,7 @@ class Model:
         state, pair = self._state, [*list_pictures(probe), *list_pictures(image)]
         if len(pair) != 2:
             raise PatchreidError(f"explain takes one probe and one gallery image, not {len(pair)} images.")
-        source = ComputedSource(
-            Producers(self._method, state.file.learned, state.settings), pair, np.array(cameras)
-        )
+        source = ComputedSource(state.producers, pair, np.array(cameras))
         with self._running():
             found = state.scorer.explain(
                 Images(source, "probe", np.array([0])), Images(source, "gallery", np.array([1]))
@@ -211,7 +208,7 @@ class Model:
             raise PatchreidError("This gallery was indexed by another model; index it again.")
         held = Held(gallery.arrays, gallery.cameras).images("gallery")
         for rows in strides(len(pictures), _PROBES_AT_ONCE):
-            images = ComputedSource(state.probe_producers, pictures[rows], own_cameras[rows]).images("probe")
+            images = ComputedSource(state.producers, pictures[rows], own_cameras[rows]).images("probe")
             yield checked_scores(state.scorer.score(images, held, top), (len(images), len(held)))
 
     @property
@@ -238,7 +235,7 @@ class _Fitted:
         return self.method.scorer(self.file.learned, self.method.view(self.settings))
 
     @cached_property
-    def probe_producers(self) -> Producers:
+    def producers(self) -> Producers:
         return Producers(self.method, self.file.learned, self.settings)
 
     @cached_property

@@ -11,6 +11,7 @@ from patchreid.arrays import Array
 from patchreid.kernels import kernel
 
 UNMATCHED = -1
+_BIDS_PER_COLLISION = 6
 
 
 @kernel
@@ -26,7 +27,7 @@ def match_locally(
         for pair in range(pairs):
             best[pair] = floor
             chosen[patch, pair] = UNMATCHED
-        for link in range(starts[patch], starts[patch + 1]):
+        for link in range(np.uint64(starts[patch]), np.uint64(starts[patch + 1])):
             offset = offsets[link]
             if offset == -np.inf:
                 continue
@@ -53,7 +54,8 @@ def resolve_collisions(
     """Turn the output of `match_locally` into the exact one-to-one optimum, for the listed `pairs`.
 
     Link l leads to gallery patch targets[l]. The local choice is optimal for the probe patches that
-    do not collide, so only the others need a shortest augmenting path (Jonker and Volgenant 1987).
+    do not collide. The others bid for gallery patches, and the few that bidding leaves over get a
+    shortest augmenting path (Jonker and Volgenant 1987).
     """
     patches, columns = len(starts) - 1, targets.max() + 1
     owner = np.empty(columns, np.int64)
@@ -80,6 +82,29 @@ def resolve_collisions(
             else:
                 waiting[collisions] = patch
                 collisions += 1
+
+        # A patch takes its best link at the price that makes it no better than its second best.
+        # Ties could pass a gallery patch back and forth for ever, so the bids are limited.
+        for _ in range(_BIDS_PER_COLLISION * collisions):
+            if collisions == 0:
+                break
+            collisions -= 1
+            patch = waiting[collisions]
+            first, second, choice = floor, floor, np.int64(UNMATCHED)
+            for link in range(np.uint64(starts[patch]), np.uint64(starts[patch + 1])):
+                value = scores[link, np.uint64(pair)] + offsets[link] - price[np.uint64(targets[link])]
+                lower = value if value < first else first
+                second = lower if lower > second else second
+                choice = np.int64(link) if value > first else choice
+                first = value if value > first else first
+            chosen[patch, pair], profit[patch] = choice, second
+            if choice != UNMATCHED:
+                column = targets[choice]
+                price[column] += first - second
+                if owner[column] != UNMATCHED:
+                    waiting[collisions] = owner[column]
+                    collisions += 1
+                owner[column] = patch
 
         for collision in range(collisions):
             # Dijkstra over taken gallery patches. A path ends at a free one, or by giving a patch up.
@@ -116,7 +141,6 @@ def resolve_collisions(
                 settled += 1
                 patch = owner[column]
 
-            totals[pair] -= shortest
             profit[root] -= shortest
             for place in range(settled):
                 price[frontier[place]] += shortest - settled_at[place]
@@ -131,3 +155,8 @@ def resolve_collisions(
                 if last_patch == root:
                     break
                 last_patch, last_link = reached_from[targets[freed]], reached_by[targets[freed]]
+
+        totals[pair] = 0
+        for patch in range(patches):
+            link = chosen[patch, pair]
+            totals[pair] += floor if link == UNMATCHED else scores[link, pair] + offsets[link]

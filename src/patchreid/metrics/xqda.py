@@ -1,5 +1,8 @@
 """Cross-view quadratic discriminant analysis (Liao et al., CVPR 2015)."""
 
+from collections.abc import Iterator
+from itertools import pairwise, starmap
+
 import numpy as np
 from scipy.linalg import eigh
 
@@ -22,7 +25,8 @@ def fit_xqda(
         raise PatchreidError("XQDA needs training pairs of the same person and of different people")
     images, probe_rows, gallery_rows = distinct_images(probes, gallery)
     mean = images.mean(axis=0, dtype=np.float64).astype(np.float32)
-    images = _normalise(images, mean, bounds)
+    for run, normalised in _normalised_runs(images, mean, bounds):
+        images[:, run] = normalised
     # A constant feature changes no difference, and keeps the span from being empty.
     span = Span(images @ images.T + 1)
     points = span.coordinates - span.coordinates.mean(axis=0)
@@ -36,14 +40,16 @@ def fit_xqda(
 
 def embed_xqda(learned: Arrays, features: Array, side: Side) -> Array:
     """float32 [N, k] from features [N, D]. A probe's dot a gallery image's is −½ their XQDA distance."""
-    # Double precision keeps an image's embedding from depending on its batch.
-    normalised = _normalise(features.astype(np.float64), learned["mean"], learned["bounds"])
-    points = normalised @ learned["projection"].astype(np.float64)
+    points = np.zeros((len(features), learned["projection"].shape[1]))
+    for run, normalised in _normalised_runs(features, learned["mean"], learned["bounds"]):
+        # Double precision keeps an image's embedding from depending on its batch.
+        points += normalised.astype(np.float64) @ learned["projection"][run].astype(np.float64)
     return with_offsets(points, -0.5 * (points**2).sum(axis=1), side)
 
 
-def _normalise(features: Array, mean: Array, bounds: Array) -> Array:
-    return np.hstack([unit_rows(run) for run in np.split(features - mean, bounds[1:-1], axis=1)])
+def _normalised_runs(features: Array, mean: Array, bounds: Array) -> Iterator[tuple[slice, Array]]:
+    for run in starmap(slice, pairwise(bounds)):
+        yield run, unit_rows(features[:, run] - mean[run])
 
 
 def _difference_covariance(x: Array, y: Array, pairs: Array) -> Array:
