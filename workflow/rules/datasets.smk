@@ -34,7 +34,7 @@ rule images:
         record="results/{dataset}/records/images.json",
     log:
         "results/{dataset}/logs/images.log",
-    priority: 2  # A broken image should stop the run before any real work.
+    priority: 4  # A broken image should stop the run before any real work.
     localrule: True
     threads: IMAGES.threads
     resources:

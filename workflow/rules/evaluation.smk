@@ -14,6 +14,7 @@ rule score:
         "results/{dataset}/logs/trials/{trial}/scores/{method}/{block}.log",
     group:
         SCORE.group
+    priority: 1
     threads: SCORE.threads
     resources:
         mem_mb=SCORE.memory,
@@ -34,6 +35,7 @@ rule rank:
         record="results/{dataset}/records/trials/{trial}/ranks/{method}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/ranks/{method}.log",
+    priority: 2  # Snakemake examines every waiting job at each step, so we keep that queue short.
     group:
         RANK.group
     threads: 1
