@@ -73,13 +73,14 @@ zhao:  # PatMatch, SalMatch
   references:
     count: 100  # N_r, from the other camera's training people
     neighbour_share: 0.1  # k / N_r in Eq. 2
-  # Both bandwidths are multiples of the references' median salience score.
+  # All bandwidths are multiples of the references' median salience score.
   salience_bandwidth: 0.9  # σ₀ in Eq. 3
-  similarity_bandwidth: 0.8  # σ₀ in Eq. 5
-  patmatch:
-    c: 0.3  # C in Eq. 17
+  patmatch:  # From a list, one value is chosen by validation on the training people.
+    c: [0.3, 0.03, 0.1, 1.0]  # C in Eq. 17
+    bandwidth: [0.8, 0.5, 1.3]  # σ₀ in Eq. 5
   salmatch:
     c: 1.0
+    bandwidth: 0.8
     beta_scale: 0.2  # scales the four features of Eq. 11 that hold no similarity
   ranksvm:
     tolerance: 0.001  # certified duality gap, as a share of the objective

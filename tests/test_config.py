@@ -19,7 +19,7 @@ from patchreid.project import PROJECT
         ({"seed": -1}, "'seed' is -1"),
         ({"methods": []}, "'methods'"),
         ({"zhao": 3}, "'zhao' is 3: should be a section"),
-        ({"zhao": {"patmatch": {"c": "nan"}}}, "'zhao.patmatch.c'"),
+        ({"zhao": {"patmatch": {"c": "nan"}}}, "'zhao.patmatch.c.0'"),
         ({"datasets": {"x": {"camera_groups": {"a": ["1"], "b": [1]}}}}, "camera '1' is in more than one"),
     ],
 )

@@ -17,6 +17,8 @@ from patchreid.methods.shen.groups import group_numbers
 from patchreid.settings import Settings
 
 _TRIALS, _DEMO_TRIALS = 10, 3
+# Ranking holds a trial's scores, and must fit in 4 GB.
+MAX_TEST_PAIRS = 160_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,16 @@ class Experiment:
             given = [*read_splits(Path(file).expanduser(), self.dataset)[:count]]
             if count and len(given) < count:
                 raise PatchreidError(f"trials is {count}, but {file} has only {len(given)}.")
-        return [
+        trials = [
             make_trial(self.dataset, self.settings.seed, number, single_shot=self.single_shot, given=sides)
             for number, sides in enumerate(given)
         ]
+        if (pairs := max(len(each.test_probes) * len(each.test_gallery) for each in trials)) > MAX_TEST_PAIRS:
+            raise PatchreidError(
+                f"A trial of {self.dataset.name} would score {pairs:,} pairs of images, and the limit is "
+                f"{MAX_TEST_PAIRS:,}. Lower test_people, or use shots: single."
+            )
+        return trials
 
     def gallery_people(self, trial: Trial) -> int:
         return len({self.dataset.identities[row] for row in trial.test_gallery})

@@ -54,11 +54,15 @@ def strides(count: int, length: int) -> list[slice]:
 def map_blocks(work: Callable[[Item], Result], items: Iterable[Item], label: str = "") -> Iterator[Result]:
     """Yield `work(item)` in order, holding only a few results at a time."""
     items = list(items)
-    results = _map_ahead(work, items, min(_threads.get(), len(items)))
+    return with_progress(_map_ahead(work, items, min(_threads.get(), len(items))), len(items), label)
+
+
+def with_progress(items: Iterable[Item], count: int, label: str) -> Iterator[Item]:
+    """Draws a bar if progress was asked for and the items take over two seconds."""
     prefix = _progress.get()
     if prefix is None or not label:
-        return results
-    return iter(tqdm(results, f"{prefix}{label}", len(items), leave=False, delay=2, mininterval=1))
+        return iter(items)
+    return iter(tqdm(items, f"{prefix}{label}", count, leave=False, delay=2, mininterval=1))
 
 
 def for_blocks(work: Callable[[Item], object], items: Iterable[Item], label: str = "") -> None:

@@ -12,7 +12,9 @@ def _refuse_truth_values(value: object) -> object:
 
 
 def _as_list(value: object) -> object:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",")]
+    return [value] if isinstance(value, int | float) else value
 
 
 def _as_none(value: object) -> object:
@@ -31,6 +33,7 @@ Share = Annotated[_Real, Field(ge=0, le=1)]
 PositiveShare = Annotated[_Real, Field(gt=0, le=1)]
 Pixels = Annotated[_Whole, Field(ge=1, le=512)]
 Size = tuple[Pixels, Pixels]
+Candidates = Annotated[tuple[Positive, ...], BeforeValidator(_as_list), Field(min_length=1)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list), Field(min_length=1)]
 
 
@@ -136,7 +139,8 @@ class References(Section):
 
 
 class PatMatch(Section):
-    c: Positive
+    c: Candidates
+    bandwidth: Candidates
 
 
 class SalMatch(PatMatch):
@@ -153,7 +157,6 @@ class Zhao(Section):
     search_height: Natural
     references: References
     salience_bandwidth: Positive
-    similarity_bandwidth: Positive
     patmatch: PatMatch
     salmatch: SalMatch
     ranksvm: RankSvm

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import zarr
-from zarr.codecs import BloscCodec, Crc32cCodec
+from zarr.codecs import Crc32cCodec, ZstdCodec
 from zarr.storage import LocalStore
 
 from patchreid.arrays import Array, Arrays
@@ -54,13 +54,13 @@ class StoreWriter:
             self._growing[prefix + name][rows] = values
 
     def _create(self, name: str, total: int, like: Array, chunk: int, compress: bool) -> Any:
-        blosc = [BloscCodec(cname="lz4", clevel=1, shuffle="bitshuffle")] if compress else []
+        zstd = [ZstdCodec(level=1)] if compress else []
         return self._group.create_array(
             name,
             shape=(total, *like.shape[1:]),
             chunks=(max(1, min(chunk, total)), *like.shape[1:]),
             dtype=like.dtype,
-            compressors=[*blosc, Crc32cCodec()],
+            compressors=[*zstd, Crc32cCodec()],
             config={"write_empty_chunks": True},
         )
 

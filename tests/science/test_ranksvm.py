@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from patchreid.salience.learner import validate
+from patchreid.salience.matching import MatchedPatches
 from patchreid.salience.ranksvm import solve_ranksvm
 
 
@@ -65,3 +67,13 @@ def test_reaches_the_cutting_plane_optimum(c, gallery_people):
 def test_identical_features_give_zero_weights():
     relevant = np.eye(4, dtype=bool)
     assert not solve(np.ones((4, 4, 3)), relevant, ~relevant, 1, 1e-3).weights.any()
+
+
+def test_validation_prefers_the_bandwidth_that_can_tell_matches_apart():
+    rng, people = np.random.default_rng(0), np.arange(20)
+    same = people[:, None] == people
+    distance = (rng.integers(90, 110, (20, 20, 6)) - 15 * same[..., None]).astype(np.uint8)
+    before = distance.copy()
+    # At a bandwidth of 5, every similarity is 0.
+    assert validate(MatchedPatches(distance), people, people, same, [1.0], [5, 80], rng) == (1.0, 80)
+    np.testing.assert_array_equal(distance, before)

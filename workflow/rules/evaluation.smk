@@ -14,7 +14,6 @@ rule score:
         "results/{dataset}/logs/trials/{trial}/scores/{method}/{block}.log",
     group:
         SCORE.group
-    priority: 1
     threads: SCORE.threads
     resources:
         mem_mb=SCORE.memory,

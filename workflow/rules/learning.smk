@@ -12,6 +12,7 @@ rule learn:
         "results/{dataset}/logs/trials/{trial}/{part}.log",
     group:
         LEARN.group
+    priority: 1  # Scores come last, so that no core waits for the last trial's chain of parts.
     threads: LEARN.threads
     resources:
         mem_mb=LEARN.memory,

@@ -16,7 +16,7 @@ from patchreid.publishing import publishing
 from patchreid.stores import Store, StoreWriter
 
 _FORMAT = "patchreid-gallery"
-_BATCH = 320
+_BATCH = 160
 
 
 @dataclass(frozen=True, eq=False)

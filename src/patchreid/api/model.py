@@ -25,7 +25,7 @@ from patchreid.experiment import Experiment
 from patchreid.methods.contract import Explanation, Method, Scorer, check_features, parts_of
 from patchreid.methods.images import Held, Images, Training
 from patchreid.methods.registry import find_method
-from patchreid.parallel import map_blocks, strides
+from patchreid.parallel import map_blocks, strides, with_progress
 from patchreid.runtime import running_on
 from patchreid.settings import Settings
 from patchreid.sources import code_hash
@@ -189,7 +189,7 @@ class Model:
         source = ComputedSource(Producers(self._method, learned, settings), pictures, cameras, people)
         training, parts = Training.of(source, probe_rows, gallery_rows), list(parts_of(self._method))
         with self._running():
-            for part in parts:
+            for part in with_progress(parts, len(parts), "learning"):
                 learned[part.name] = part.fit(training, learned, part.view(settings))
             exported = {part.name: learned[part.name] | part.export(training, learned) for part in parts}
         declared = {

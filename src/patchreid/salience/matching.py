@@ -14,6 +14,7 @@ import numpy as np
 from patchreid.arrays import Array
 from patchreid.kernels import kernel
 from patchreid.parallel import blocks, for_blocks
+from patchreid.salience import maps
 from patchreid.salience.maps import LEVELS
 
 _PROBES_PER_TASK = 64
@@ -72,11 +73,30 @@ class MatchingFeatures:
         return _MIXING * units[:, None], np.stack([salient, 1 - salient])
 
 
-def look_up(table: Array, values: Array) -> Array:
-    """Replace each of the uint8 `values` [probe, gallery, patch] by its entry in `table`, in place."""
-    for own in values:
-        cv2.LUT(own, table, dst=own)
-    return values
+@dataclass(frozen=True)
+class MatchedPatches:
+    """What Φ is made from, before distances have become similarities."""
+
+    distance: Array  # uint8 [probe, gallery, patch]
+    probe_salience: Array | None = None
+    match_salience: Array | None = None
+    beta_scale: float = 1.0
+
+    def subset(self, probes: Array, gallery: Array) -> "MatchedPatches":
+        """A copy, for these masks."""
+        pairs = np.ix_(probes, gallery)
+        if self.probe_salience is None or self.match_salience is None:
+            return MatchedPatches(self.distance[pairs])
+        return MatchedPatches(
+            self.distance[pairs], self.probe_salience[probes], self.match_salience[pairs], self.beta_scale
+        )
+
+    def into_features(self, bandwidth: float) -> MatchingFeatures:
+        """Apply Eq. 5. The similarities overwrite the distances, which can take a gigabyte."""
+        table = maps.to_levels(maps.similarity(np.arange(256), bandwidth))
+        for own in self.distance:
+            cv2.LUT(own, table, dst=own)
+        return MatchingFeatures(self.distance, self.probe_salience, self.match_salience, self.beta_scale)
 
 
 @kernel

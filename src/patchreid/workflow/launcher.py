@@ -6,6 +6,7 @@ A fresh interpreter costs half a second per job, which is more than most of the 
 import copyreg
 import json
 import multiprocessing
+import multiprocessing.forkserver
 import os
 import threading
 from contextlib import suppress
@@ -64,7 +65,7 @@ def _in_worker(order: "Order") -> str | None:
     context = multiprocessing.get_context("forkserver")
     try:
         with _starting:
-            _prepare_server()
+            start_server()
             receiver, sender = context.Pipe(duplex=False)
             with sender:
                 worker = context.Process(target=work, args=(order, sender))
@@ -80,9 +81,11 @@ def _in_worker(order: "Order") -> str | None:
             worker.join()
 
 
-def _prepare_server() -> None:
+def start_server() -> None:
+    """Start the process that workers are forked from, unless it is running. This does not wait for it."""
     multiprocessing.set_forkserver_preload(["patchreid.workflow.warm"])
     os.environ.update(dict.fromkeys(_THREAD_VARIABLES, "1"))
     # Workers must run the very source that the keys were computed from.
     paths = [str(PACKAGE.parent), *filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))]
     os.environ["PYTHONPATH"] = os.pathsep.join(dict.fromkeys(paths))
+    multiprocessing.forkserver.ensure_running()

@@ -78,7 +78,7 @@ def _learning(part: str, n: Sizes) -> Use:
     if part.endswith("match_weights"):
         images = min(n.training, settings.zhao.ranksvm.max_images)
         return Use(
-            images * n.zhao_patches * (3 * images + 2 * n.values), 60e6, _matching_seconds(n, 2 * images**2)
+            images * n.zhao_patches * (3.5 * images + 2 * n.values), 60e6, _matching_seconds(n, 2 * images**2)
         )
     images = min(n.training, max(settings.xqda.max_images, settings.fusion.strips.max_images))
     return Use(images * 600e3 + 200 * images**2, 200e6, 20 * (images / 1000) ** 2 + 0.002 * n.images)

@@ -19,7 +19,7 @@ from patchreid.errors import PatchreidError
 from patchreid.methods.contract import Feature, PairFeature, Part
 from patchreid.methods.registry import METHODS, NODES
 from patchreid.workflow.job import Job
-from patchreid.workflow.launcher import launch
+from patchreid.workflow.launcher import launch, start_server
 from patchreid.workflow.locks import clear_dead_locks
 from patchreid.workflow.plan import Plan, requested_methods
 from patchreid.workflow.resources import memory_mb, minutes
@@ -61,6 +61,8 @@ class Pipeline:
     def force_if_outdated(self, job: Job) -> None:
         """What `--forcerun` does. It needs neither Snakemake's metadata nor a trustworthy clock."""
         if reason := job.outdated():
+            if not (self._reasons or self.workflow.dryrun or self.on_cluster):
+                start_server()  # Its imports overlap with the rest of the planning.
             self.workflow.dag.forcefiles.update(map(str, job.outputs))
             self._reasons[str(job.outputs[0])] = reason
 

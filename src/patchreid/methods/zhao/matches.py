@@ -41,7 +41,7 @@ MATCHES = PairFeature(
     settings=MATCH_SETTINGS,
     needs=(DESCRIPTORS,),
     arrays=("distance", "index", "reverse_distance"),
-    compressed=("index",),
+    compressed=("index", "reverse_distance"),
     compare=_search,
     bytes_per_pair=lambda settings: 3 * grid_of(settings).size,
 )

@@ -9,28 +9,26 @@ from patchreid.methods.contract import Learned, Method, Node, Part, generator
 from patchreid.methods.images import Training
 from patchreid.methods.zhao.descriptors import DESCRIPTORS
 from patchreid.methods.zhao.matches import MATCHES
-from patchreid.methods.zhao.pair_features import SalienceScorer, feature_settings
+from patchreid.methods.zhao.pair_features import SalienceScorer, feature_settings, matched_patches
 from patchreid.methods.zhao.references import REFERENCES
 from patchreid.methods.zhao.salience import SALIENCE
-from patchreid.salience.ranksvm import solve_ranksvm
+from patchreid.salience.learner import fit_weights, validate
 from patchreid.settings import Settings
 
 
 def _fit(training: Training, learned: Learned, settings: Settings, variant: str) -> Arrays:
-    solver = settings.zhao.ranksvm
-    training = training.at_most(solver.max_images, generator(settings, "ranksvm"))
-    features = SalienceScorer(learned, settings, variant).features(training.probes, training.gallery)
-    solution = solve_ranksvm(
-        features.score,
-        features.weighted_sum,
-        int(np.prod(features.weight_shape)),
-        training.same,
-        training.different,
-        getattr(settings.zhao, variant).c,
-        solver.tolerance,
-    )
+    own, solver, rng = getattr(settings.zhao, variant), settings.zhao.ranksvm, generator(settings, "ranksvm")
+    training = training.at_most(solver.max_images, rng)
+    matches = matched_patches(training.probes, training.gallery, settings, variant)
+    bandwidths = [share * learned[REFERENCES.name]["typical_distance"][0] for share in own.bandwidth]
+    people = training.probes.people, training.gallery.people
+    c, bandwidth = validate(matches, *people, training.same, own.c, bandwidths, rng)
+    features = matches.into_features(bandwidth)
+    solution = fit_weights(features, training.same, training.different, c, solver.tolerance)
     return {
         "weights": solution.weights.reshape(features.weight_shape),
+        "c": np.array([c]),
+        "bandwidth": np.array([bandwidth]),
         "solver": np.array([solution.objective, solution.relative_gap, solution.passes]),
     }
 
