@@ -52,6 +52,13 @@ def test_each_overlay_is_valid_and_changes_something(overlay):
     assert all(map(find_method, config.run.methods))
 
 
+def test_a_backbone_in_a_folder_is_remembered_by_its_full_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "net").mkdir()
+    assert load_config({"deep": {"backbone": "net"}}).settings.deep.backbone == str(tmp_path / "net")
+    assert load_config().settings.deep.backbone == "facebook/dinov2-small"
+
+
 def test_a_misspelt_method_gets_a_suggestion():
     assert find_method("salmatch").name == "SalMatch"
     with pytest.raises(PatchreidError, match="Did you mean Proposed"):

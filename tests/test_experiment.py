@@ -19,6 +19,15 @@ def test_too_many_pairs_are_refused_before_any_work(tmp_path, monkeypatch):
         load_trials(tmp_path)
 
 
+def test_settings_for_a_misspelt_dataset_are_not_ignored(tmp_path):
+    write_demo(tmp_path / "site1", 10)
+    settings = {"datasets": {"site2": {"test_people": 4}}}
+    with pytest.raises(PatchreidError, match="Did you mean 'site1'"):
+        load_trials(tmp_path / "site1", settings)
+    (tmp_path / "site2").mkdir()
+    assert len(load_trials(tmp_path / "site1", settings)[0].probes.paths) == 5
+
+
 def test_large_sets_are_scored_in_blocks_and_keep_no_matches(tmp_path):
     def needs(people):
         plan = planning.Plan(

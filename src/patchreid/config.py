@@ -30,9 +30,6 @@ class Config:
         own = {"protocol": self.protocol(dataset).model_dump(), "zhao": {"grid": {"image_size": size}}}
         return validated(Settings, merged(self.settings.model_dump(), own))
 
-    def with_settings(self, settings: Settings) -> "Config":
-        return Config(self.run, settings)
-
 
 def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
     values = merged(read_yaml(PROJECT / "config" / "config.yaml"), overrides or {})
@@ -46,12 +43,16 @@ def load_config(overrides: Mapping[str, Any] | None = None) -> Config:
 
 def settings_from_paths(values: Mapping[str, Any]) -> Settings:
     """The defaults, with the values at these dotted paths."""
-    nested = load_config().settings.model_dump()
+    return validated(Settings, merged_paths(load_config().settings.model_dump(), values))
+
+
+def merged_paths(base: Mapping[str, Any], values: Mapping[str, Any]) -> dict[str, Any]:
+    result = dict(base)
     for path, value in values.items():
         for key in reversed(path.split(".")):
             value = {key: value}
-        nested = merged(nested, value)
-    return validated(Settings, nested)
+        result = merged(result, value)
+    return result
 
 
 def read_yaml(path: Path) -> dict[str, Any]:

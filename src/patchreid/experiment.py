@@ -1,5 +1,7 @@
 """One dataset under one configuration: its table, settings and trials."""
 
+import difflib
+import os
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from patchreid.config import Config
-from patchreid.datasets.reading import read_dataset
+from patchreid.datasets.reading import dataset_folder, read_dataset
 from patchreid.datasets.splits import Trial, make_trial, read_splits
 from patchreid.datasets.table import Dataset
 from patchreid.errors import PatchreidError
@@ -28,7 +30,9 @@ class Experiment:
 
     @classmethod
     def read(cls, config: Config, folder: Path, name: str | None = None) -> "Experiment":
-        protocol = config.protocol(name or Path(folder).absolute().name)
+        place = Path(os.path.abspath(folder))
+        _check_spelling(config, name or place.name, place.parent)
+        protocol = config.protocol(name or place.name)
         dataset = read_dataset(
             folder, name, probe_camera=protocol.probe_camera, test_people=protocol.test_people
         )
@@ -95,3 +99,11 @@ class Experiment:
             "one structure shared by all cameras, not the paper's protocol" if ungrouped else "",
         ]
         return "; ".join(filter(None, facts))
+
+
+def _check_spelling(config: Config, name: str, data_dir: Path) -> None:
+    """A section under a misspelt name would be ignored, and the run would use another protocol."""
+    for other in () if name in config.run.datasets else config.run.datasets:
+        alike = difflib.get_close_matches(other.lower(), [name.lower()], cutoff=0.75)
+        if other.lower() == name.lower() or (alike and not dataset_folder(data_dir, other).exists()):
+            raise PatchreidError(f"Unknown dataset in the setting 'datasets.{other}'. Did you mean '{name}'?")

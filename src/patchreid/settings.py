@@ -1,8 +1,9 @@
 """The schema of the settings. Their defaults and meanings are in config/config.yaml."""
 
+import os
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 def _refuse_truth_values(value: object) -> object:
@@ -20,6 +21,12 @@ def _as_list(value: object) -> object:
 def _as_none(value: object) -> object:
     """Nested `--config` values arrive as text."""
     return None if value in ("null", "None") else value
+
+
+def _as_absolute_folder(name: str) -> str:
+    """A saved model must find its backbone from any working folder."""
+    folder = os.path.abspath(os.path.expanduser(name))
+    return folder if os.path.isdir(folder) else name
 
 
 _Whole = Annotated[int, BeforeValidator(_refuse_truth_values)]
@@ -194,7 +201,7 @@ class Fusion(Section):
 
 
 class Deep(Section):
-    backbone: str
+    backbone: Annotated[str, AfterValidator(_as_absolute_folder)]
     layers: Annotated[tuple[Count, ...], Field(min_length=1)]
     weight: Weight
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -114,7 +114,7 @@ class Model:
         file = ModelFile.read(Path(path).expanduser())
         model = cls(file.method, cores=cores, progress=progress)
         model._fitted = _Fitted(model._method, file)
-        model._config = model._config.with_settings(model._fitted.settings)
+        model._config = replace(model._config, settings=model._fitted.settings)
         check_features(model._method, model._fitted.settings)
         return model
 

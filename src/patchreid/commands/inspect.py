@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from patchreid.config import load_config, read_yaml
-from patchreid.datasets.reading import read_dataset
+from patchreid.experiment import Experiment
 
 _EXAMPLES = 5
 
 
 def inspect(folder: Path, configfile: Path | None) -> None:
-    protocol = load_config(read_yaml(configfile) if configfile else {}).protocol(folder.absolute().name)
-    dataset = read_dataset(folder, probe_camera=protocol.probe_camera, test_people=protocol.test_people)
+    dataset = Experiment.read(load_config(read_yaml(configfile) if configfile else {}), folder).dataset
     people, paired = len(set(dataset.identities)), len(dataset.paired_people())
     print(f"{dataset.root}: {len(dataset.paths)} images of {people} people")
     print(f"Seen by both sides: {paired} people; a trial tests {dataset.test_people}")

@@ -1,6 +1,7 @@
 """Regular grids of patches, and pooling over them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class Grid:
         room = self.image[axis] - self.patch[axis]
         return np.arange(room % self.step[axis] // 2, room + 1, self.step[axis])
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, int]:
         return len(self.starts(0)), len(self.starts(1))
 

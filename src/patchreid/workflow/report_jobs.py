@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from patchreid.config import Config, merged
+from patchreid.config import Config, merged_paths
 from patchreid.datasets.benchmarks import BENCHMARKS, find_benchmark
 from patchreid.datasets.benchmarks.benchmark import Benchmark
 from patchreid.datasets.reading import dataset_folder
@@ -137,8 +137,6 @@ def _settings_read(plan: Plan) -> dict[str, Any]:
     settings = plan.experiment.settings
     nested = to_jsonable_python({"seed": settings.seed, "protocol": settings.protocol})
     for job in _with_needs([plan.cmc()]).values():
-        for path, value in job.recipe["settings"].items():
-            for key in reversed(f"demo.{path}".split(".") if job.stage == "demo" else path.split(".")):
-                value = {key: value}
-            nested = merged(nested, value)
+        own = job.recipe["settings"]
+        nested = merged_paths(nested, {"demo": own} if job.stage == "demo" else own)
     return nested
