@@ -10,9 +10,9 @@ rule learn:
         record="results/{dataset}/records/trials/{trial}/{part}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/{part}.log",
+    priority: 1  # Scores come last, so that no core waits for the last trial's chain of parts.
     group:
         LEARN.group
-    priority: 1  # Scores come last, so that no core waits for the last trial's chain of parts.
     threads: LEARN.threads
     resources:
         mem_mb=LEARN.memory,
