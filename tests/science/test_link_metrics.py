@@ -7,19 +7,20 @@ from scipy.stats import multivariate_normal
 from patchreid.correspondence.scoring import StructureScorer
 from patchreid.correspondence.structure import initial_structure
 from patchreid.errors import PatchreidError
+from patchreid.kernels.lanes import LANES, ROWS
 from patchreid.metrics.kissme import fit_link_metrics, pair_weights
-from patchreid.metrics.link_scores import LinkScorer
+from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
 from patchreid.metrics.projection import UNIT, fit_basis, project, summarise
-from patchreid.parallel import using_threads
+from patchreid.parallel import strides, using_threads
 
 LINKS, ALL = SMALL_LINKS, np.arange(len(SMALL_LINKS))
 
 
-def patches(probe_people, gallery_people, seed=0):
-    rng = np.random.default_rng(seed)
-    looks = rng.normal(size=(max(*probe_people, *gallery_people) + 1, 1, 5))
+def patches(probe_people, gallery_people, size=5):
+    rng = np.random.default_rng(0)
+    looks = rng.normal(size=(max(*probe_people, *gallery_people) + 1, 1, size))
     sides = (
-        looks[who] + rng.normal(size=(len(who), grid.size, 5))
+        looks[who] + rng.normal(size=(len(who), grid.size, size))
         for who, grid in ((probe_people, LINKS.probe_grid), (gallery_people, LINKS.gallery_grid))
     )
     return [
@@ -29,13 +30,19 @@ def patches(probe_people, gallery_people, seed=0):
 
 def all_link_scores(metrics, x, y):
     scorer = LinkScorer(metrics, LINKS, ALL)
-    return np.stack([s.copy() for s in scorer.scores(scorer.prepare(x), y, scorer.gallery_terms(y))])
+    prepared, terms, out = scorer.prepare(x), scorer.gallery_terms(y), scorer.empty_scores()
+    found = np.empty((len(x), len(LINKS), len(y)))
+    for tile, rows in enumerate(strides(len(x), ROWS)):
+        for block in strides(len(y), LANES):
+            scorer.score(prepared, tile, PreparedGallery.of(y[block], terms[block]), out)
+            found[rows, :, block] = out[: len(x[rows]), :, : len(y[block])]
+    return found
 
 
 def moments(x, y, same, link):
     """Second moments of the difference, for true pairs and for independent ones, by loops."""
     a, b = x[:, LINKS.probe[link]] / UNIT, y[:, LINKS.gallery[link]] / UNIT
-    true, total = np.zeros((5, 5)), np.zeros((5, 5))
+    true, total = np.zeros((2, x.shape[2], x.shape[2]))
     for u, v in np.argwhere(same):
         weight = 1 / same[u].sum() / len(x)
         true += weight * np.outer(a[u] - b[v], a[u] - b[v])
@@ -44,28 +51,29 @@ def moments(x, y, same, link):
 
 
 @pytest.mark.parametrize("ratio", [False, True])
-@pytest.mark.parametrize("gallery_people", [[*range(12)], [*range(12), 0, 0, 5]])
-def test_log_similarity_equals_a_ratio_of_gaussians(ratio, gallery_people):
+@pytest.mark.parametrize(("size", "extra_shots"), [(1, []), (5, []), (5, [0, 0, 5]), (64, []), (70, [])])
+def test_log_similarity_equals_a_ratio_of_gaussians(ratio, size, extra_shots):
+    gallery_people = [*range(12), *extra_shots]
     settings = changed(DEFAULTS.shen.metric, likelihood_ratio=ratio, shrinkage_range=2)
-    x, y = patches([*range(12)], gallery_people)
+    x, y = patches([*range(12)], gallery_people, size)
     same = np.arange(12)[:, None] == gallery_people
-    found = all_link_scores(
-        fit_link_metrics(x, y, pair_weights(same, same.any(1), same.any(0)), LINKS, settings), x[:3], y[:4]
-    )
+    metrics = fit_link_metrics(x, y, pair_weights(same, same.any(1), same.any(0)), LINKS, settings)
+    found = all_link_scores(metrics, x[:3], y[:4])
     own = np.array([moments(x, y, same, link) for link in ALL])
     for link in ALL:
         typical = own[(LINKS.probe // 2 == LINKS.probe[link] // 2) & (LINKS.distance < 2)].mean(axis=0)
-        ridge = settings.ridge * np.trace(typical[1]) / 5 * np.eye(5)
+        ridge = settings.ridge * np.trace(typical[1]) / size * np.eye(size)
         true, total = (1 - settings.shrinkage) * own[link] + settings.shrinkage * typical + ridge
         a, b = x[:3, None, LINKS.probe[link]] / UNIT, y[:4, LINKS.gallery[link]] / UNIT
         expected = 0
         for points, covariance in [(a - b, true), (a + b, 2 * total - true)][: 1 + ratio]:
             matched, unrelated = multivariate_normal(cov=covariance), multivariate_normal(cov=total)
             log_ratio = matched.logpdf(points) - unrelated.logpdf(points)
-            at_zero = matched.logpdf(np.zeros(5)) - unrelated.logpdf(np.zeros(5))
+            at_zero = matched.logpdf(np.zeros(size)) - unrelated.logpdf(np.zeros(size))
             mean_drop = np.trace((np.linalg.inv(covariance) - np.linalg.inv(total)) @ own[link, 1]) / 2
             expected += log_ratio - at_zero + mean_drop
-        np.testing.assert_allclose(found[:, link], expected, atol=2e-3)
+        # Forms are stored as int16.
+        np.testing.assert_allclose(found[:, link], expected, atol=5e-4 * np.abs(expected).max() + 1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -110,6 +118,14 @@ def test_pruned_search_finds_the_exact_top_and_threads_change_no_bit(fitted):
         np.testing.assert_array_equal(scorer.score(x, y, terms), full)
 
 
+def test_a_score_does_not_depend_on_the_images_beside_it(fitted):
+    metrics, x, y, terms = fitted
+    scorer = StructureScorer(metrics, LINKS, initial_structure(LINKS), True, DEFAULTS.shen.matching)
+    own_terms = LinkScorer(metrics, LINKS, ALL).gallery_terms(y[45:48])
+    alone = scorer.score(x[33:34], y[45:48], own_terms)
+    np.testing.assert_array_equal(alone, scorer.score(x, y, terms)[33:34, 45:48])
+
+
 def test_a_threshold_that_leaves_no_link_is_an_error(fitted):
     settings = changed(DEFAULTS.shen.matching, threshold=0.9, relative_threshold=False)
     with pytest.raises(PatchreidError, match="excludes every link"):
@@ -127,3 +143,14 @@ def test_projection_equals_pca_by_svd():
     expected = left[:, :5] * singular[:5] ** 0.5
     expected /= np.linalg.norm(expected, axis=1, keepdims=True)
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-3)
+
+
+@pytest.mark.parametrize("square_root", [False, True])
+@pytest.mark.parametrize("values", [3, 671, 6528])
+def test_projecting_the_largest_descriptors_does_not_overflow(square_root, values):
+    settings = changed(DEFAULTS.shen.projection, square_root=square_root)
+    basis = np.ones((values, 2), np.float32) * np.float32([3, -4])
+    found = project(
+        np.full((1, 5, values), 255, np.uint8), np.zeros((5, values), np.float32), basis, settings
+    )
+    np.testing.assert_allclose(found[0] / UNIT, [[0.6, -0.8]] * 5, atol=3e-3)

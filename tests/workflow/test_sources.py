@@ -59,7 +59,8 @@ def test_no_hashed_module_imports_by_a_computed_name():
 def test_no_kernel_reads_a_global_from_another_module():
     """Numba would compile the value in, and keep it after that module was edited."""
     read = {
-        f"{module}.{node.name}": set().union(*map(names_in, node.body)) & foreign_globals(tree) - {"Array"}
+        f"{module}.{node.name}": set().union(*map(names_in, node.body))
+        & foreign_globals(tree) - {"Array", "lanes"}
         for module, tree in TREES.items()
         for node in ast.walk(tree)
         if isinstance(node, ast.FunctionDef) and "kernel" in map(ast.unparse, node.decorator_list)

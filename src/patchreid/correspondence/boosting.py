@@ -8,7 +8,7 @@ from patchreid.arrays import Array
 from patchreid.correspondence.held_out import STEPS, HeldOut
 from patchreid.correspondence.links import Links
 from patchreid.correspondence.structure import Matcher, initial_structure, log_probabilities
-from patchreid.parallel import map_blocks
+from patchreid.parallel import blocks, map_blocks
 from patchreid.settings import Boosting, Matching
 
 HISTORY = ("mean_rank", "rank1", "change")
@@ -27,14 +27,14 @@ def binary_structures(held_out: HeldOut, links: Links, ranges: tuple[int, int]) 
     Each search range gives the best links to the true match. The range that ranks it highest wins, and the
     smallest wins a tie.
     """
-    true_scores = np.ascontiguousarray(held_out.true_scores().T)
+    true_scores = np.ascontiguousarray(held_out.true_scores().T[None])
     # Among equally similar patches, as in a blank image, the nearest wins.
     nearness = -1e-4 * links.distance
     searches = [
         Matcher(links, np.where(links.distance < reach, nearness, -np.inf), -np.inf)
         for reach in range(ranges[0], ranges[1] + 1)
     ]
-    candidates = np.stack([search.local(true_scores)[1].T for search in searches], axis=1)
+    candidates = np.stack([search.local(true_scores)[1][0].T for search in searches], axis=1)
     return np.stack([own[held_out.binary_ranks(probe, own).argmin()] for probe, own in enumerate(candidates)])
 
 
@@ -87,7 +87,8 @@ def held_out_totals(held_out: HeldOut, structure: Array, links: Links, matching:
     """[probe, place]: image scores under `structure`, without the global constraint, as in training."""
     offsets = (log_probabilities(structure, links, matching) * STEPS).astype(np.float32)
     matcher = Matcher(links, offsets, matching.unmatched_score * STEPS)
-    return np.stack(list(map_blocks(lambda scores: matcher.local(scores)[0], held_out.scores))) / STEPS
+    batches = [held_out.scores[own] for own in blocks(len(held_out.scores), 16)]
+    return np.concatenate(list(map_blocks(lambda scores: matcher.local(scores)[0], batches))) / STEPS
 
 
 def boost(

@@ -11,13 +11,13 @@ import numpy as np
 
 from patchreid.arrays import Array
 from patchreid.correspondence.links import Links
-from patchreid.kernels import kernel
+from patchreid.kernels import kernel, lanes
 from patchreid.metrics.kissme import fit_link_metrics, pair_weights
-from patchreid.metrics.link_scores import LinkScorer
-from patchreid.parallel import blocks, for_blocks
+from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
+from patchreid.parallel import blocks, for_blocks, strides
 from patchreid.settings import Boosting, LinkMetric
 
-GALLERY = 64
+GALLERY = 2 * lanes.LANES
 # Scores are int16 in steps of 1/STEPS, which halves the memory that each round of boosting reads.
 STEPS = 64
 
@@ -56,7 +56,8 @@ class HeldOut:
         """[structure]: this probe's rank when the links in each row of `structures` are added up."""
         ranks = np.empty(len(structures), np.int32)
         structures = np.ascontiguousarray(structures, np.uint32)
-        _binary_ranks(self.scores[probe], structures, self.match[probe], self.rivals[probe], ranks)
+        rivals = np.packbits(self.rivals[probe], bitorder="little").view("<i8")[0]
+        _binary_ranks(self.scores[probe], structures, self.match[probe], rivals, ranks)
         return ranks
 
 
@@ -97,7 +98,7 @@ def score_held_out(
                 rivals += list(distinct & (probes.people[own, None] != gallery.people[pool[shown]]))
                 groups += [(a, b)] * len(own)
 
-    scores = np.empty((len(match), len(links), GALLERY), np.int16)
+    scores = lanes.empty((len(match), len(links), GALLERY), np.int16)
     for (a, b, fold), own_contests in contests.items():
         fit_probes, fit_gallery = ((side != fold) | (folds == 1) for side in (probe_folds, gallery_folds))
         weights = pair_weights(
@@ -120,35 +121,37 @@ def _draw_gallery(same: Array, rng: np.random.Generator) -> tuple[Array, Array, 
 def _fill(tasks: list[tuple[Array, Array, Array]], scorer: LinkScorer, probes: Array, gallery: Array) -> None:
     def fill(task: tuple[Array, Array, Array]) -> None:
         out, own, shown = task
-        images = gallery[shown]
-        terms = scorer.gallery_terms(images)
-        for target, scores in zip(
-            out, scorer.scores(scorer.prepare(probes[own]), images, terms), strict=True
-        ):
-            _quantise(scores.ravel(), target.ravel())
+        prepared, scores = scorer.prepare(probes[own]), scorer.empty_scores()
+        terms = scorer.gallery_terms(gallery[shown])
+        for block in strides(GALLERY, lanes.LANES):
+            images = PreparedGallery.of(gallery[shown[block]], terms[block])
+            for tile, rows in enumerate(strides(len(own), lanes.ROWS)):
+                scorer.score(prepared, tile, images, scores)
+                _quantise(scores, block.start, out[rows])
 
     for_blocks(fill, tasks)
 
 
 @kernel
-def _quantise(scores: Array, steps: Array) -> None:
-    for k in range(len(scores)):
-        steps[k] = np.int32(
-            np.rint(min(max(scores[k] * np.float32(STEPS), np.float32(-32767)), np.float32(32767)))
-        )
+def _quantise(scores: Array, first: int, steps: Array) -> None:
+    for probe in range(len(steps)):
+        for link in range(steps.shape[1]):
+            lanes.store(
+                steps,
+                (probe, link, first),
+                min(max(lanes.load(scores, (probe, link)) * STEPS, -32767), 32767),
+            )
 
 
 @kernel
-def _binary_ranks(scores: Array, structures: Array, match: int, rivals: Array, ranks: Array) -> None:
-    totals = np.empty(GALLERY, np.int32)
+def _binary_ranks(scores: Array, structures: Array, match: int, rivals: int, ranks: Array) -> None:
     for structure in range(len(structures)):
-        for place in range(GALLERY):
-            totals[place] = 0
+        near = far = lanes.integers(0)
+        own = 0
         for member in range(structures.shape[1]):
             link = structures[structure, member]
-            for place in range(GALLERY):
-                totals[place] += scores[link, place]
-        rank, own = 1, totals[match]
-        for place in range(GALLERY):
-            rank += rivals[place] & (totals[place] >= own)
-        ranks[structure] = rank
+            near = near + lanes.load(scores, (link, 0))
+            far = far + lanes.load(scores, (link, lanes.LANES))
+            own += scores[link, match]
+        ahead = lanes.bits(near > own - 1) | lanes.bits(far > own - 1) << lanes.LANES
+        ranks[structure] = 1 + lanes.count_bits(ahead & rivals)

@@ -7,13 +7,13 @@ from patchreid.correspondence.assignment import UNMATCHED
 from patchreid.correspondence.links import Links
 from patchreid.correspondence.structure import Matcher, log_probabilities
 from patchreid.errors import PatchreidError
-from patchreid.metrics.link_scores import LinkScorer
+from patchreid.kernels import lanes
+from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
 from patchreid.parallel import for_blocks, strides
 from patchreid.settings import Matching
 
 PROBES_PER_TASK = 64
 _GALLERY_PER_TASK = 1600
-GALLERY_PER_PRODUCT = 160
 
 
 class StructureScorer:
@@ -54,27 +54,39 @@ class StructureScorer:
 
     def explain(self, probe: Array, image: Array, terms: Array) -> tuple[Array, Array]:
         """For one pair: each probe patch's gallery patch (or UNMATCHED), and what it adds to the score."""
-        prepared = self._scorer.prepare(probe[None])
-        link_scores = next(self._scorer.scores(prepared, image[None], terms[None, self._scorer.chosen]))
-        chosen = self._match(link_scores, -np.inf)[1][:, 0]
-        gains = (link_scores[:, 0] + self._matcher.offsets)[chosen]
+        link_scores = self._scorer.empty_scores()
+        self._scorer.score(
+            self._scorer.prepare(probe[None]), 0, PreparedGallery.of(image[None], terms[None]), link_scores
+        )
+        chosen = self._match(link_scores, (1, 1))[1][0, :, 0]
+        gains = (link_scores[0, :, 0] + self._matcher.offsets)[chosen]
         matched = chosen != UNMATCHED
         targets = np.where(matched, self._matcher.links.gallery[chosen], UNMATCHED)
         return targets, np.where(matched, gains, self._matcher.unmatched_score)
 
     def _fill(self, scores: Array, probes: Array, gallery: Array, terms: Array, top: int | None) -> None:
-        prepared = self._scorer.prepare(probes)
-        for block in strides(len(gallery), GALLERY_PER_PRODUCT):
-            own_terms = terms[block].take(self._scorer.chosen, axis=1)
-            for row, link_scores in zip(
-                scores, self._scorer.scores(prepared, gallery[block], own_terms), strict=True
-            ):
-                to_beat = (
-                    np.partition(row[: block.start], -top)[-top] if top and block.start >= top else -np.inf
-                )
-                row[block] = self._match(link_scores, to_beat)[0]
+        prepared, link_scores = self._scorer.prepare(probes), self._scorer.empty_scores()
+        for block in strides(len(gallery), lanes.LANES):
+            images = PreparedGallery.of(gallery[block], terms[block])
+            for tile, rows in enumerate(strides(len(probes), lanes.ROWS)):
+                self._scorer.score(prepared, tile, images, link_scores)
+                own, to_beat = scores[rows, block], None
+                if top and block.start >= top:
+                    to_beat = np.partition(scores[rows, : block.start], -top)[:, -top, None]
+                own[:] = self._match(link_scores, own.shape, to_beat)[0][: len(own), : own.shape[1]]
 
-    def _match(self, link_scores: Array, at_least: float) -> tuple[Array, Array]:
-        if self._one_to_one:
-            return self._matcher.one_to_one(link_scores, at_least)
-        return self._matcher.local(link_scores)
+    def _match(
+        self, link_scores: Array, shape: tuple[int, ...], to_beat: Array | None = None
+    ) -> tuple[Array, Array]:
+        """For the first `shape` of probes and images. Those that cannot reach `to_beat` get a bound."""
+        link_scores = link_scores[: shape[0]]
+        if not self._one_to_one:
+            return self._matcher.local(link_scores)
+        wanted = np.zeros((shape[0], lanes.LANES), bool)
+        wanted[:, : shape[1]] = True
+        if to_beat is None:
+            return self._matcher.one_to_one(link_scores, wanted)
+        bounds = self._matcher.local(link_scores)[0]
+        wanted &= bounds >= to_beat
+        totals, chosen = self._matcher.one_to_one(link_scores, wanted)
+        return np.where(wanted, totals, bounds), chosen

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from patchreid.arrays import Array
-from patchreid.correspondence.assignment import match_locally, resolve_collisions
+from patchreid.correspondence.assignment import match_locally, match_one_to_one
 from patchreid.correspondence.links import Links
+from patchreid.kernels import lanes
 from patchreid.settings import Matching
 
 
@@ -38,7 +39,7 @@ def log_probabilities(structure: Array, links: Links, settings: Matching) -> Arr
 
 @dataclass(frozen=True)
 class Matcher:
-    """Turns log Φ [link, pair] into image scores (Eq. 4) and the chosen links [probe patch, pair]."""
+    """Turns log Φ [batch, link, pair] into image scores (Eq. 4) and the chosen links [batch, patch, pair]."""
 
     links: Links
     offsets: Array  # log P per link
@@ -46,17 +47,13 @@ class Matcher:
 
     def local(self, scores: Array) -> tuple[Array, Array]:
         """Each probe patch takes its best link."""
-        totals = np.empty(scores.shape[1])
-        chosen = np.empty((self.links.probe_grid.size, scores.shape[1]), np.int32)
-        match_locally(scores, *self._terms(), totals, chosen)
-        return totals, chosen
+        totals, chosen = match_locally(lanes.padded(scores, lanes.LANES, 2), *self._terms())
+        return totals[:, : scores.shape[2]], chosen[..., : scores.shape[2]]
 
-    def one_to_one(self, scores: Array, at_least: float = -np.inf) -> tuple[Array, Array]:
-        """Eq. 3. Pairs that cannot reach `at_least` keep their local result."""
-        totals, chosen = self.local(scores)
-        pairs = np.flatnonzero(totals >= at_least)
-        resolve_collisions(scores, *self._terms(), self.links.gallery, pairs, totals, chosen)
-        return totals, chosen
+    def one_to_one(self, scores: Array, wanted: Array) -> tuple[Array, Array]:
+        """Eq. 3, for one vector of pairs. Only the `wanted` ones [batch, pair] get a result."""
+        assert scores.shape[2] == wanted.shape[1] == lanes.LANES
+        return match_one_to_one(scores, *self._terms(), self.links.gallery, wanted)
 
     def _terms(self) -> tuple[Array, Array, np.float32]:
         return (

@@ -4,7 +4,7 @@ import numpy as np
 
 from patchreid.arrays import Array, Arrays
 from patchreid.correspondence.links import Links
-from patchreid.kernels import kernel
+from patchreid.kernels import kernel, lanes
 from patchreid.metrics.projection import by_patch
 from patchreid.parallel import for_blocks
 from patchreid.settings import LinkMetric
@@ -37,7 +37,11 @@ def fit_link_metrics(
     and `bias` [link].
     """
     matched_probes, matched_gallery = pairs.any(axis=1), pairs.any(axis=0)
-    x, y = by_patch(probes[matched_probes]), by_patch(gallery[matched_gallery])
+    # The added dimensions have no variance, so the ridge alone fills them and they cancel out of M and N.
+    x, y = (
+        by_patch(lanes.padded(side, lanes.LANES, 2))
+        for side in (probes[matched_probes], gallery[matched_gallery])
+    )
     shares = (pairs[np.ix_(matched_probes, matched_gallery)] / pairs.sum()).astype(np.float32)
     x_covariance, y_covariance = (
         _second_moments(x, shares.sum(axis=1)),
@@ -45,15 +49,15 @@ def fit_link_metrics(
     )
     partners = _weighted_partners(y, shares)
 
-    dimensions = x.shape[-1]
-    forms = np.empty((len(links), 1 + settings.likelihood_ratio, dimensions, dimensions), np.int16)
+    dimensions, identity = probes.shape[-1], np.eye(x.shape[-1], dtype=np.float32)
+    forms = np.empty((len(links), 1 + settings.likelihood_ratio, *identity.shape), np.int16)
     steps, bias = np.empty((2, len(links)), np.float32)
     columns = links.probe_grid.shape[1]
 
     def fit_row(row: int) -> None:
         starts = links.starts[row * columns : (row + 1) * columns + 1]
         span = slice(starts[0], starts[-1])
-        cross = np.empty((span.stop - span.start, dimensions, dimensions), np.float32)
+        cross = np.empty((span.stop - span.start, *identity.shape), np.float32)
         for column in range(columns):
             first, last = starts[column], starts[column + 1]
             # A probe patch's links reach consecutive gallery patches.
@@ -64,7 +68,7 @@ def fit_link_metrics(
         typical_total = x_covariance[probe[near]].mean(axis=0) + y_covariance[target[near]].mean(axis=0)
         typical_cross = cross[near].mean(axis=0)
         ridge = settings.ridge * max(np.trace(typical_total) / dimensions, 1e-6)
-        total_prior = settings.shrinkage * typical_total + ridge * np.eye(dimensions)
+        total_prior = settings.shrinkage * typical_total + ridge * identity
         cross_prior = settings.shrinkage * (typical_cross + typical_cross.T)
         priors = np.array([total_prior, cross_prior], np.float32)
         own = np.float32(1 - settings.shrinkage)
@@ -76,13 +80,15 @@ def fit_link_metrics(
             target,
             own,
             priors,
+            identity,
+            lanes.empty((2 + settings.likelihood_ratio, *identity.shape), np.float32),
             forms[span],
             steps[span],
             bias[span],
         )
 
     for_blocks(fit_row, range(links.probe_grid.shape[0]))
-    return {"forms": forms, "steps": steps, "bias": bias}
+    return {"forms": np.ascontiguousarray(forms[..., :dimensions, :dimensions]), "steps": steps, "bias": bias}
 
 
 def _second_moments(points: Array, weights: Array) -> Array:
@@ -109,82 +115,74 @@ def _solve_links(
     gallery: Array,
     own: np.float32,
     priors: Array,
+    identity: Array,
+    inverses: Array,
     forms: Array,
     steps: Array,
     bias: Array,
 ) -> None:
     """Shrink, invert and combine each link's covariances while they are in the fastest cache.
 
-    LAPACK takes ten times longer over thousands of matrices this small.
+    LAPACK takes many times longer over thousands of matrices this small. `inverses` is room for T⁻¹,
+    (T − C)⁻¹ and (T + C)⁻¹, of which the last is needed only for the likelihood ratio.
     """
-    size, count = cross.shape[1], forms.shape[1] + 1
-    padded = -(-size // 4) * 4
-    inverses = np.zeros((count, padded, padded), np.float32)
-    difference = np.empty((size, size), np.float32)
-    symmetric = np.empty((size, size), np.float32)
-    pivots = np.empty((4, padded), np.float32)
-    scaled = np.empty(padded, np.float32)
-    one = np.float32(1)
+    size, last = cross.shape[1], len(inverses) - 1
 
     def invert(matrix: Array) -> None:
         """Gauss-Jordan in place, four pivots a pass. Positive definite matrices need no row swaps."""
-        for k in range(0, padded, 4):
-            for a in range(4):
-                for j in range(padded):
-                    pivots[a, j] = matrix[k + a, j]
-            for a in range(4):
-                reciprocal = one / pivots[a, k + a]
-                pivots[a, k + a] = one
-                for j in range(padded):
-                    scaled[j] = pivots[a, j] * reciprocal
-                for b in range(4):
-                    factor = -one if b == a else pivots[b, k + a]
-                    keep = np.float32(b != a)
-                    for j in range(padded):
-                        pivots[b, j] = keep * pivots[b, j] - factor * scaled[j]
-                    pivots[b, k + a] = -factor * reciprocal
-            for a in range(4):
-                pivots[a, k + a] += one
-            for i in range(padded):
-                f0, f1, f2, f3 = matrix[i, k], matrix[i, k + 1], matrix[i, k + 2], matrix[i, k + 3]
-                for j in range(padded):
-                    matrix[i, j] -= (
-                        f0 * pivots[0, j] + f1 * pivots[1, j] + f2 * pivots[2, j] + f3 * pivots[3, j]
-                    )
-            for a in range(4):
-                pivots[a, k + a] -= one
-                for j in range(padded):
-                    matrix[k + a, j] = pivots[a, j]
+        for k in range(0, size, 4):
+            # The columns that hold the factors are overwritten last.
+            after = (k | lanes.LANES - 1) + 1
+            for a in range(k, k + 4):
+                reciprocal = np.float32(1) / matrix[a, a]
+                for shifted in range(after, after + size, lanes.LANES):
+                    j = shifted if shifted < size else shifted - size
+                    scaled = (lanes.load(matrix, (a, j)) + lanes.load(identity, (a, j))) * reciprocal
+                    for b in range(k, k + 4):
+                        lanes.store(matrix, (b, j), lanes.load(matrix, (b, j)) - scaled * matrix[b, a])
+                    lanes.store(matrix, (a, j), scaled - lanes.load(identity, (a, j)))
+            for shifted in range(after, after + size, lanes.LANES):
+                j = shifted if shifted < size else shifted - size
+                p0 = lanes.load(matrix, (k, j)) + lanes.load(identity, (k, j))
+                p1 = lanes.load(matrix, (k + 1, j)) + lanes.load(identity, (k + 1, j))
+                p2 = lanes.load(matrix, (k + 2, j)) + lanes.load(identity, (k + 2, j))
+                p3 = lanes.load(matrix, (k + 3, j)) + lanes.load(identity, (k + 3, j))
+                for i in range(size):
+                    if not k <= i < k + 4:
+                        row = lanes.load(matrix, (i, j)) - p0 * matrix[i, k] - p1 * matrix[i, k + 1]
+                        lanes.store(matrix, (i, j), row - p2 * matrix[i, k + 2] - p3 * matrix[i, k + 3])
 
     for link in range(len(cross)):
-        cx, cy = x_covariance[probe[link]], y_covariance[gallery[link]]
+        x, y = probe[link], gallery[link]
         for i in range(size):
             for j in range(size):
-                symmetric[i, j] = own * (cross[link, i, j] + cross[link, j, i]) + priors[1, i, j]
-        for which in range(count):
-            sign = np.float32((0, -1, 1)[which])
-            for i in range(size):
-                for j in range(size):
-                    inverses[which, i, j] = (
-                        own * (cx[i, j] + cy[i, j]) + priors[0, i, j] + sign * symmetric[i, j]
-                    )
-            for i in range(size, padded):
-                inverses[which, i, i] = one
+                inverses[0, i, j] = cross[link, j, i]
+            for j in range(0, size, lanes.LANES):
+                both = lanes.load(cross, (link, i, j)) + lanes.load(inverses, (0, i, j))
+                total = lanes.load(x_covariance, (x, i, j)) + lanes.load(y_covariance, (y, i, j))
+                both, total = (
+                    both * own + lanes.load(priors, (1, i, j)),
+                    total * own + lanes.load(priors, (0, i, j)),
+                )
+                lanes.store(inverses, (last, i, j), total + both)
+                lanes.store(inverses, (1, i, j), total - both)
+                lanes.store(inverses, (0, i, j), total)
+        for which in range(len(inverses)):
             invert(inverses[which])
-        expected, energy, ratio = np.float32(0), np.float32(1e-20), np.float32(count == 3)
+        expected = energy = lanes.floats(0)
         for i in range(size):
-            for j in range(size):
-                m = inverses[1, i, j] - inverses[0, i, j]
-                n = ratio * (inverses[count - 1, i, j] - inverses[0, i, j])
-                difference[i, j] = m - n
-                symmetric[i, j] = m + n
-                expected += (m + n) * (cx[i, j] + cy[i, j])
-                energy += m * m + n * n
+            for j in range(0, size, lanes.LANES):
+                unrelated = lanes.load(inverses, (0, i, j))
+                m = lanes.load(inverses, (1, i, j)) - unrelated
+                n = (lanes.load(inverses, (last, i, j)) - unrelated) * (last - 1)
+                lanes.store(inverses, (0, i, j), m - n)
+                lanes.store(inverses, (1, i, j), m + n)
+                total = lanes.load(x_covariance, (x, i, j)) + lanes.load(y_covariance, (y, i, j))
+                expected, energy = expected + (m + n) * total, energy + (m * m + n * n)
         # No entry of M ± N can exceed this bound.
-        steps[link], bias[link] = np.sqrt(2 * energy) / 32767, expected / 2
-        per_step = one / steps[link]
-        for which in range(count - 1):
-            form = symmetric if which else difference
+        steps[link], bias[link] = np.sqrt(2 * lanes.total(energy) + 1e-20) / 32767, lanes.total(expected) / 2
+        per_step = 1 / steps[link]
+        for which in range(last):
             for i in range(size):
-                for j in range(size):
-                    forms[link, which, i, j] = np.int32(np.rint(form[i, j] * per_step))
+                for j in range(0, size, lanes.LANES):
+                    lanes.store(forms, (link, which, i, j), lanes.load(inverses, (which, i, j)) * per_step)

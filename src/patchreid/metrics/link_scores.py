@@ -1,114 +1,159 @@
-"""log Φ of links for pairs of images, in blocks that fit the processor's cache.
+"""log Φ of links for pairs of images.
 
-Links are grouped by gallery patch, so one matrix product serves all links into that patch, and a gallery
-image needs only its projected patches and one number per link.
+A probe is mapped through each link's form once, so a gallery image needs only its projected patches and one
+number per link. Products are taken in integers, so no score depends on the images beside it.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from patchreid.arrays import Array, Arrays
 from patchreid.correspondence.links import Links
-from patchreid.kernels import kernel
-from patchreid.metrics.projection import UNIT, by_patch
-from patchreid.parallel import strides
-
-# Few enough that their products with a block of the gallery stay in the processor's cache.
-_PROBES_PER_PRODUCT = 16
+from patchreid.kernels import kernel, lanes
+from patchreid.metrics.projection import UNIT
 
 
 @dataclass(frozen=True)
 class PreparedProbes:
-    mapped: list[Array]  # xᵀA, in steps, for each gallery patch, as [probe, link into it, dimension]
-    terms: Array  # −½xᵀBx as [probe, link]
+    """In tiles of `lanes.ROWS` probes, with links in the order of their gallery patches."""
+
+    mapped: Array  # Ax as [tile, link, probe, pair], each scaled to the length UNIT
+    factors: Array  # [tile, link, 2, probe]: what undoes that scaling, and −½xᵀBx
+
+
+@dataclass(frozen=True)
+class PreparedGallery:
+    """Up to `lanes.LANES` images."""
+
+    patches: Array  # [patch, pair, image]
+    terms: Array  # [link, image]
+
+    @classmethod
+    def of(cls, patches: Array, terms: Array) -> "PreparedGallery":
+        """From projected patches [image, patch, dimension], and their `gallery_terms`."""
+        return cls(lanes.across(lanes.paired(patches))[0], lanes.across(terms)[0])
 
 
 class LinkScorer:
     """Scores the `chosen` links (ascending indices) under the output of `fit_link_metrics`."""
 
     def __init__(self, metrics: Arrays, links: Links, chosen: Array) -> None:
-        self.chosen = chosen
-        self._links = links.subset(chosen)
-        self._order = np.argsort(self._links.gallery, kind="stable")
-        self._forms, self._steps, self._bias = (
-            metrics["forms"],
-            metrics["steps"][chosen],
-            metrics["bias"][chosen],
-        )
-        patches, starts = np.unique(self._links.gallery[self._order], return_index=True)
-        self._starts = np.append(starts, len(chosen))
-        self._groups = [
-            (int(patch), slice(*self._starts[k : k + 2].tolist())) for k, patch in enumerate(patches)
-        ]
+        self.chosen, self._links = chosen, links
+        # All links into a gallery patch follow each other, while it is in the fastest cache.
+        self._order = np.argsort(links.gallery[chosen], kind="stable")
+        self._forms = lanes.paired(lanes.padded(metrics["forms"], lanes.ROWS, 2))
+        self._steps, self._bias = metrics["steps"], metrics["bias"]
 
     def gallery_terms(self, gallery: Array) -> Array:
-        """[image, link]: bias − ½yᵀBy, from projected patches [image, patch, dimension]."""
-        # BLAS rounds a ragged edge differently, and an image's terms should not depend on its batch.
-        padded = np.arange(-(-len(gallery) // 16) * 16) % len(gallery)
-        quadratic = np.empty((len(self.chosen), len(padded)), np.float32)
-        for patch, group in self._groups:
-            y = gallery[padded, patch].T.astype(np.float32, order="C")
-            mapped = self._form(group, -1).reshape(-1, len(y)) @ y
-            quadratic[self._order[group]] = np.einsum("ldv,dv->lv", mapped.reshape(-1, *y.shape), y)
-        return self._bias - quadratic.T[: len(gallery)] * (self._steps * np.float32(0.5 / UNIT**2))
+        """[image, chosen link]: bias − ½yᵀBy, from projected patches [image, patch, dimension]."""
+        factors = self._map(gallery, self._links.gallery, self.chosen, np.empty((0, 0, 0, 0), np.int32))
+        return (
+            self._bias[self.chosen]
+            + factors[:, :, 1].swapaxes(1, 2).reshape(-1, len(self.chosen))[: len(gallery)]
+        )
 
     def prepare(self, probes: Array) -> PreparedProbes:
         """Do the work that depends on the projected probes alone."""
-        x = by_patch(probes)
-        mapped_by_patch = []
-        terms = np.empty((len(probes), len(self.chosen)), np.float32)
-        for _, group in self._groups:
-            own = x[self._links.probe[self._order[group]]]
-            mapped = np.empty((len(probes), *own.shape[::2]), np.float32)
-            by_link = np.matmul(own, self._form(group, 0), out=mapped.transpose(1, 0, 2))
-            quadratic = by_link if self._forms.shape[1] == 1 else own @ self._form(group, 1)
-            terms[:, self._order[group]] = np.einsum("lud,lud->ul", quadratic, own)
-            mapped_by_patch.append(mapped)
-        return PreparedProbes(mapped_by_patch, terms * (self._steps * np.float32(-0.5)))
+        tiles = -(-len(probes) // lanes.ROWS)
+        mapped = lanes.empty((tiles, len(self.chosen), lanes.ROWS, self._forms.shape[-1]), np.int32)
+        factors = self._map(probes, self._links.probe, self.chosen[self._order], mapped)
+        by_tile = factors.reshape(*factors.shape[:3], -1, lanes.ROWS).transpose(0, 3, 1, 2, 4)
+        return PreparedProbes(mapped, np.ascontiguousarray(by_tile.reshape(-1, *by_tile.shape[2:])[:tiles]))
 
-    def scores(self, probes: PreparedProbes, gallery: Array, terms: Array) -> Iterator[Array]:
-        """For each probe in turn, log Φ as [link, gallery image]. Each array overwrites the one before.
+    def empty_scores(self) -> Array:
+        return lanes.empty((lanes.ROWS, len(self.chosen), lanes.LANES), np.float32)
 
-        `terms` are this scorer's `gallery_terms` of the projected `gallery`.
-        """
-        columns = [gallery[:, patch].astype(np.float32).T for patch, _ in self._groups]
-        terms = np.ascontiguousarray(terms.T)
-        scores, steps = np.empty_like(terms), self._steps / np.float32(UNIT)
-        products = np.empty(
-            (len(self.chosen) * min(len(probes.terms), _PROBES_PER_PRODUCT), len(gallery)), np.float32
+    def score(self, probes: PreparedProbes, tile: int, gallery: PreparedGallery, out: Array) -> None:
+        """Write log Φ of one tile of probes to `out` [probe, chosen link, image], from `empty_scores`."""
+        targets = self._links.gallery
+        own = probes.mapped[tile], probes.factors[tile]
+        _score(*own, self._order, self.chosen, targets, gallery.patches, gallery.terms, out)
+
+    def _map(self, images: Array, patch_of: Array, links: Array, mapped: Array) -> Array:
+        points = lanes.across(lanes.paired(images))
+        factors = lanes.empty((len(points), len(links), 2, lanes.LANES), np.float32)
+        products = lanes.empty((2 * points.shape[2], lanes.LANES), np.float32)
+        _map(
+            self._forms,
+            self._steps,
+            links,
+            patch_of,
+            points,
+            UNIT,
+            mapped,
+            factors,
+            products,
+            lanes.empty(points.shape[2:], np.int32),
         )
-        for own in strides(len(probes.terms), _PROBES_PER_PRODUCT):
-            count, own_terms = own.stop - own.start, probes.terms[own]
-            for (_, group), mapped, y in zip(self._groups, probes.mapped, columns, strict=True):
-                rows = mapped[own].reshape(-1, len(y))
-                np.matmul(rows, y, out=products[group.start * count : group.stop * count])
-            for probe in range(count):
-                _collect(products, steps, self._starts, self._order, probe, own_terms, terms, scores)
-                yield scores
-
-    def _form(self, group: slice, which: int) -> Array:
-        """Converting a group when it is needed is faster than reading a float32 copy of all from memory."""
-        return self._forms[self.chosen[self._order[group]], which].astype(np.float32)
+        return factors
 
 
 @kernel
-def _collect(
-    products: Array,
+def _map(
+    forms: Array,
     steps: Array,
-    starts: Array,
-    order: Array,
-    probe: int,
-    probe_terms: Array,
-    terms: Array,
-    scores: Array,
+    links: Array,
+    patch_of: Array,
+    points: Array,
+    unit: int,
+    mapped: Array,
+    factors: Array,
+    products: Array,
+    packed: Array,
 ) -> None:
-    for group in range(len(starts) - 1):
-        first, size = starts[group], starts[group + 1] - starts[group]
-        for member in range(size):
-            link = order[first + member]
-            row = first * len(probe_terms) + probe * size + member
-            own, step = probe_terms[probe, link], steps[link]
-            for image in range(scores.shape[1]):
-                scores[link, image] = products[row, image] * step + terms[link, image] + own
+    """Apply each link's forms to `points` [block, patch, pair, image]. With no `mapped`, only B."""
+    last, pairs = forms.shape[1] - 1, forms.shape[3]
+    for place, link in enumerate(links):
+        patch = patch_of[link]
+        for block in range(len(points)):
+            for which in range(last, -1 if len(mapped) else last - 1, -1):
+                quadratic, energy = lanes.floats(0), lanes.floats(1)
+                for first in range(0, 2 * pairs, lanes.ROWS):
+                    dots = lanes.tile(forms, (link, which, first), points, (block, patch))
+                    for k in range(0, lanes.ROWS, 2):
+                        even, odd = lanes.floats(dots[k]), lanes.floats(dots[k + 1])
+                        pair = lanes.load(points, (block, patch, (first + k) >> 1))
+                        quadratic = quadratic + (
+                            even * lanes.floats(pair << 16 >> 16) + odd * lanes.floats(pair >> 16)
+                        )
+                        energy = energy + (even * even + odd * odd)
+                        lanes.store(products, (first + k,), even)
+                        lanes.store(products, (first + k + 1,), odd)
+                if which == last:
+                    lanes.store(factors, (block, place, 1), quadratic * (-0.5 * steps[link] / unit**2))
+            if not len(mapped):
+                continue
+            length = lanes.root(energy)
+            lanes.store(factors, (block, place, 0), length * (steps[link] / unit**3))
+            gain = lanes.floats(unit) / length
+            for k in range(pairs):
+                low = lanes.integers(lanes.load(products, (2 * k,)) * gain)
+                high = lanes.integers(lanes.load(products, (2 * k + 1,)) * gain)
+                lanes.store(packed, (k,), (high << 16) + (low & 0xFFFF))
+            first_tile = block * (lanes.LANES // lanes.ROWS)
+            for tile in range(min(lanes.LANES // lanes.ROWS, len(mapped) - first_tile)):
+                target = mapped[first_tile + tile, place]
+                for k in range(pairs):
+                    for row in range(lanes.ROWS):
+                        target[row, k] = packed[k, tile * lanes.ROWS + row]
+
+
+@kernel
+def _score(
+    mapped: Array,
+    factors: Array,
+    order: Array,
+    chosen: Array,
+    targets: Array,
+    patches: Array,
+    terms: Array,
+    out: Array,
+) -> None:
+    for place in range(len(order)):
+        link = chosen[order[place]]
+        dots = lanes.tile(mapped, (place,), patches, (targets[link],))
+        term = lanes.load(terms, (link,))
+        for row in range(lanes.ROWS):
+            score = lanes.floats(dots[row]) * factors[place, 0, row] + term + factors[place, 1, row]
+            lanes.store(out, (row, order[place]), score)

@@ -1,8 +1,10 @@
 """One PCA for the patch descriptors [image, patch, value] of both cameras, fitted on training images."""
 
+import cv2
 import numpy as np
 
 from patchreid.arrays import Array
+from patchreid.kernels import kernel, lanes
 from patchreid.settings import Projection
 
 # Projected patches have unit length, and are stored as int16 in steps of 1/UNIT.
@@ -13,13 +15,13 @@ _SAMPLES_PER_SIDE = 8000
 def summarise(descriptors: Array, settings: Projection, rng: np.random.Generator) -> tuple[Array, Array]:
     """One side's mean at each location [patch, value], and centred patches [sample, value]."""
     images, patches = descriptors.shape[:2]
-    means = np.zeros(descriptors.shape[1:], np.float32)
+    means, levels = np.zeros(descriptors.shape[1:], np.float32), _levels(settings)
     for image in descriptors:
-        means += _values(image, settings)
+        means += cv2.LUT(image, levels)
     means /= images
     picks = np.sort(rng.choice(images * patches, min(_SAMPLES_PER_SIDE, images * patches), replace=False))
     image_of, patch_of = np.divmod(picks, patches)
-    return means, _values(descriptors[image_of, patch_of], settings) - means[patch_of]
+    return means, cv2.LUT(descriptors[image_of, patch_of], levels) - means[patch_of]
 
 
 def fit_basis(sample: Array, settings: Projection) -> Array:
@@ -32,11 +34,21 @@ def fit_basis(sample: Array, settings: Projection) -> Array:
 
 
 def project(descriptors: Array, means: Array, basis: Array, settings: Projection) -> Array:
-    """int16 [image, patch, dimension]. Each image is projected on its own, so its batch cannot matter."""
+    """int16 [image, patch, dimension]. Products are taken in integers, so no image's batch can matter."""
     projected = np.empty((*descriptors.shape[:2], basis.shape[1]), np.int16)
-    origins = means @ basis
+    # Both sides are scaled as far as their products still fit in int32.
+    levels = _levels(settings)
+    gain = UNIT / (levels[-1] * max(1, len(basis) ** 0.5 / 1.9))
+    table, steps = np.rint(levels * gain).astype(np.int16), np.linalg.norm(basis, axis=0) / UNIT
+    whole = np.rint(basis / steps)
+    columns, origins = lanes.across(lanes.paired(whole.T)), means @ whole * gain
+    patches, dimensions = projected.shape[1:]
+    values = np.zeros((patches + -patches % lanes.ROWS, 2 * columns.shape[1]), np.int16)
+    products = np.empty((len(values), len(columns) * lanes.LANES), np.float32)
     for image, out in zip(descriptors, projected, strict=True):
-        points = _values(image, settings) @ basis - origins
+        cv2.LUT(image, table, dst=values[:patches, : len(basis)])
+        _multiply(values.view(np.int32), columns, products)
+        points = (products[:patches, :dimensions] - origins) * (steps / gain)
         points *= (UNIT / np.maximum(np.sqrt(np.vecdot(points, points)), 1e-2))[:, None]
         np.rint(points, out=out, casting="unsafe")
     return projected
@@ -49,6 +61,15 @@ def by_patch(projected: Array) -> Array:
     return points
 
 
-def _values(descriptors: Array, settings: Projection) -> Array:
-    values = descriptors.astype(np.float32)
-    return np.sqrt(values, out=values) if settings.square_root else values
+def _levels(settings: Projection) -> Array:
+    """What each uint8 of a descriptor stands for."""
+    return np.arange(256, dtype=np.float32) ** (0.5 if settings.square_root else 1)
+
+
+@kernel
+def _multiply(rows: Array, columns: Array, products: Array) -> None:
+    for block in range(len(columns)):
+        for first in range(0, len(rows), lanes.ROWS):
+            dots = lanes.tile(rows, (first,), columns, (block,))
+            for k in range(lanes.ROWS):
+                lanes.store(products, (first + k, block * lanes.LANES), dots[k])

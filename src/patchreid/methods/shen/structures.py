@@ -12,6 +12,7 @@ from patchreid.correspondence.structure import (
     initial_structure,
     log_probabilities,
 )
+from patchreid.kernels.lanes import LANES
 from patchreid.methods.contract import Learned, Part, generator
 from patchreid.methods.images import Training
 from patchreid.methods.shen.groups import group_count, group_numbers
@@ -84,10 +85,15 @@ def _scales(
         matcher = Matcher(
             links, log_probabilities(structures[pair], links, matching), matching.unmatched_score
         )
-        for index, match in enumerate(
-            (matcher.local, matcher.one_to_one if one_to_one[pair] else matcher.local)
-        ):
-            totals = np.stack([match(scores / np.float32(STEPS))[0] for scores in between.scores])
+        for index, constrained in enumerate((False, bool(one_to_one[pair]))):
+            totals = np.stack([_totals(matcher, scores, constrained) for scores in between.scores])
             if (wrong := totals[between.rivals]).size:
                 scales[pair][index] = wrong.mean(), max(wrong.std(), 1e-6)
     return scales
+
+
+def _totals(matcher: Matcher, steps: Array, one_to_one: bool) -> Array:
+    """[place], from one probe's held-out scores."""
+    scores = np.ascontiguousarray(steps.reshape(len(steps), -1, LANES).swapaxes(0, 1) / np.float32(STEPS))
+    everyone = np.ones((len(scores), LANES), bool)
+    return (matcher.one_to_one(scores, everyone) if one_to_one else matcher.local(scores))[0].ravel()
