@@ -17,6 +17,8 @@ from patchreid.errors import PatchreidError
 # Arrays that grow by rows are written in batches of this many, which whole chunks always divide.
 BATCH = 64
 _CHUNK_BYTES = 4 << 20
+# Decompressing costs more than a smaller array's room on disk is worth.
+_COMPRESSED_FROM_BYTES = 256 << 20
 _REBUILD = "Delete it and run again to rebuild it."
 
 
@@ -38,7 +40,7 @@ class StoreWriter:
 
     def put(self, arrays: Mapping[str, Array], prefix: str = "") -> None:
         for name, values in arrays.items():
-            rows = max(1, 4 * _CHUNK_BYTES // max(values[:1].nbytes, 1))
+            rows = max(1, _CHUNK_BYTES // max(values[:1].nbytes, 1))
             self._create(prefix + name, len(values), values, rows, compress=False)[:] = values
 
     def put_rows(
@@ -49,7 +51,7 @@ class StoreWriter:
             if prefix + name not in self._growing:
                 fitting = max(1, _CHUNK_BYTES // values[0].nbytes)
                 chunk = min(BATCH, 1 << (fitting.bit_length() - 1))
-                compress = name in compressed
+                compress = name in compressed and total * values[0].nbytes >= _COMPRESSED_FROM_BYTES
                 self._growing[prefix + name] = self._create(prefix + name, total, values, chunk, compress)
             self._growing[prefix + name][rows] = values
 

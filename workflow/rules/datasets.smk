@@ -34,7 +34,7 @@ rule images:
         record="results/{dataset}/records/images.json",
     log:
         "results/{dataset}/logs/images.log",
-    priority: 4  # A broken image should stop the run before any real work.
+    priority: IMAGES.priority
     localrule: True
     threads: IMAGES.threads
     resources:

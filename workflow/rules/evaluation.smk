@@ -12,6 +12,7 @@ rule score:
         record="results/{dataset}/records/trials/{trial}/scores/{method}/{block}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/scores/{method}/{block}.log",
+    priority: SCORE.priority
     group:
         SCORE.group
     threads: SCORE.threads
@@ -34,7 +35,7 @@ rule rank:
         record="results/{dataset}/records/trials/{trial}/ranks/{method}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/ranks/{method}.log",
-    priority: 2  # Snakemake examines every waiting job at each step, so we keep that queue short.
+    priority: RANK.priority
     group:
         RANK.group
     threads: 1

@@ -10,7 +10,7 @@ rule feature:
         record="results/{dataset}/records/features/{feature}.json",
     log:
         "results/{dataset}/logs/features/{feature}.log",
-    priority: 3
+    priority: FEATURE.priority
     threads: FEATURE.threads
     resources:
         mem_mb=FEATURE.memory,

@@ -10,7 +10,7 @@ rule learn:
         record="results/{dataset}/records/trials/{trial}/{part}.json",
     log:
         "results/{dataset}/logs/trials/{trial}/{part}.log",
-    priority: 1  # Scores come last, so that no core waits for the last trial's chain of parts.
+    priority: LEARN.priority
     group:
         LEARN.group
     threads: LEARN.threads

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy.linalg import lapack, solve_triangular
+import scipy
 
 from patchreid.arrays import Array
 
@@ -30,7 +30,9 @@ class Span:
 
     def __init__(self, gram: Array) -> None:
         tolerance = _DEPENDENT * gram.diagonal().max()
-        factor, pivots, rank, _ = lapack.dpstrf(gram.astype(np.float64), tol=tolerance, lower=True)
+        factor, pivots, rank, _ = scipy.linalg.lapack.dpstrf(
+            gram.astype(np.float64), tol=tolerance, lower=True
+        )
         factor = np.tril(factor[:, :rank])
         self._independent, self._triangle = pivots[:rank] - 1, factor[:rank]
         self.coordinates = factor[np.argsort(pivots)].astype(np.float32)
@@ -38,7 +40,9 @@ class Span:
     def combinations(self, directions: Array) -> Array:
         """Directions [rank, k] as weighted sums of the points, float32 [N, k]."""
         weights = np.zeros((len(self.coordinates), directions.shape[1]), np.float32)
-        weights[self._independent] = solve_triangular(self._triangle, directions, lower=True, trans="T")
+        weights[self._independent] = scipy.linalg.solve_triangular(
+            self._triangle, directions, lower=True, trans="T"
+        )
         return weights
 
 

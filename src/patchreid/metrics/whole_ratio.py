@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from itertools import permutations, product
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.sparse.csgraph import connected_components
+import scipy
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
@@ -140,7 +139,7 @@ def _correlate(gram: Array, pairs: Array, ridge: float, negative: int, positive:
     span = Span(gram)
     total, cross = _moments(span.coordinates, pairs)
     total[np.diag_indices_from(total)] += ridge * max(total.diagonal().mean(), _MIN_VARIANCE)
-    correlations, directions = eigh(cross, total)
+    correlations, directions = scipy.linalg.eigh(cross, total)
     signs = np.repeat([-1, 1], [negative, positive])
     ranks = np.append(np.arange(negative), np.arange(positive))
     chosen = np.clip(np.where(signs < 0, ranks, len(total) - 1 - ranks), 0, len(total) - 1)
@@ -154,7 +153,7 @@ def _trust(grams: list[Array], pairs: Array, ridge: float, opposed: int) -> Arra
 
     Each half of the training people is held out in turn. One strip is too noisy, so all are pooled.
     """
-    _, people = connected_components(pairs, directed=False)
+    _, people = scipy.sparse.csgraph.connected_components(pairs, directed=False)
     halves = [np.flatnonzero(people % 2 == half) for half in (0, 1)]
     if not all(pairs[half].any() for half in halves):
         return np.zeros(opposed)

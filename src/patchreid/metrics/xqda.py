@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise, starmap
 
 import numpy as np
-from scipy.linalg import eigh
+import scipy
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
@@ -32,7 +32,7 @@ def fit_xqda(
     points = span.coordinates - span.coordinates.mean(axis=0)
     x, y = points[probe_rows], points[gallery_rows]
     within = _difference_covariance(x, y, same) + ridge * np.eye(x.shape[1], dtype=np.float32)
-    ratios, directions = eigh(_difference_covariance(x, y, different), within)
+    ratios, directions = scipy.linalg.eigh(_difference_covariance(x, y, different), within)
     kept = ratios > 1
     weights = span.combinations(directions[:, kept] * np.sqrt(1 - 1 / ratios[kept]))
     return {"mean": mean, "bounds": np.asarray(bounds), "projection": (images.T @ weights).astype(np.float16)}

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from patchreid.arrays import Array
 from patchreid.errors import PatchreidError
@@ -63,7 +63,9 @@ def solve_ranksvm(
     options = {"maxfun": _STEPS_PER_ROUNDING, "ftol": 0, "gtol": 0, "maxcor": 20}
     for rounding in _ROUNDINGS:
         try:
-            minimize(rounded, best, args=(rounding,), jac=True, method="L-BFGS-B", options=options)
+            scipy.optimize.minimize(
+                rounded, best, args=(rounding,), jac=True, method="L-BFGS-B", options=options
+            )
         except _RoundingTooWide:
             continue
         except _Solved:

@@ -8,9 +8,12 @@ import json
 import multiprocessing
 import multiprocessing.forkserver
 import os
+import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from patchreid.errors import PatchreidError
@@ -67,7 +70,7 @@ def _in_worker(order: "Order") -> str | None:
         with _starting:
             start_server()
             receiver, sender = context.Pipe(duplex=False)
-            with sender:
+            with sender, _main_script_hidden():
                 worker = context.Process(target=work, args=(order, sender))
                 worker.start()
     except (EOFError, OSError) as error:
@@ -79,6 +82,16 @@ def _in_worker(order: "Order") -> str | None:
     finally:
         with _starting:
             worker.join()
+
+
+@contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """Otherwise each worker would import Snakemake's main script again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
 
 
 def start_server() -> None:

@@ -45,6 +45,9 @@ class Plan:
             self.experiment = Experiment.read(config, source, name)
         self.dataset, self.trials = self.experiment.dataset, self.experiment.trials
         self.methods = requested_methods(config)
+        self.features = {
+            node for each in self.methods for node in each.lineage() if isinstance(node, Feature)
+        }
         for method in self.methods:
             self.experiment.check(method)
 

@@ -2,6 +2,7 @@
 
 import atexit
 import functools
+import gc
 import os
 import re
 import signal
@@ -21,13 +22,18 @@ from patchreid.methods.registry import METHODS, NODES
 from patchreid.workflow.job import Job
 from patchreid.workflow.launcher import launch, start_server
 from patchreid.workflow.locks import clear_dead_locks
-from patchreid.workflow.plan import Plan, requested_methods
+from patchreid.workflow.plan import Plan, requested_methods, trial_name
 from patchreid.workflow.resources import memory_mb, minutes
 from patchreid.workflow.terminal import ReportedError, shorten_output
 
 _MEMORY_SHARE = 0.7
 _CONTAINER_MEMORY = Path("/sys/fs/cgroup/memory.max")
 _CLUSTER_THREADS = 4
+# A broken image stops the run before any real work. Ranks keep short the queue that Snakemake examines at
+# each step. Scores come last, so that no core waits for the last trial's chain of parts.
+_PRIORITIES = {"images": 8, "describe": 7, "compare": 6, "rank": 2, "learn": 1, "score": 0}
+_HEAD_START = 3
+_NO_RATE_LIMIT = 100  # jobs a second
 
 
 class Pipeline:
@@ -49,6 +55,7 @@ class Pipeline:
         if workflow.is_main_process:
             clear_dead_locks()
             workflow.onstart(_handle_sigterm_in_a_thread)
+        gc.freeze()  # The libraries' objects would be searched at each collection, and at the exit.
 
     def stage(self, name: str) -> "Stage":
         """The stage whose jobs `Plan.<name>` makes from the rule's wildcards."""
@@ -83,6 +90,10 @@ class Pipeline:
             # Each job starts its own worker, so a Snakemake per job would only add delay.
             # No profile can say so for the jobs of a cluster group.
             workflow.execution_settings.use_threads = True
+        limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
+        if not self.on_cluster and limit and limit.max_jobs >= _NO_RATE_LIMIT * limit.timespan:
+            # Snakemake's default limit never binds here, but its timers would delay the exit by a second.
+            workflow.scheduling_settings.max_jobs_per_timespan = None
         if not self.on_cluster and "mem_mb" not in workflow.global_resources:
             workflow.register_resource("mem_mb", int(_MEMORY_SHARE * _memory_bytes() / 1e6))
 
@@ -106,12 +117,19 @@ class Stage:
         return self.job(wildcards).key
 
     def threads(self, wildcards: Any) -> int:
-        """On one machine, trials run side by side on a core each, unless there are cores to spare."""
+        """On one machine, trials share the cores, and so do features while there are trials to fill them."""
         cores = self._pipeline.workflow.resource_settings.cores
         if self._pipeline.on_cluster:
             return cores or _CLUSTER_THREADS
-        sharing = len(self._pipeline.plan(wildcards.dataset).trials) if wildcards.get("trial") else 1
-        return max(1, (cores or 1) // sharing)
+        plan = self._pipeline.plan(wildcards.dataset)
+        if wildcards.get("feature"):
+            return -(-(cores or 1) // min(len(plan.features), len(plan.trials)))
+        return max(1, (cores or 1) // (len(plan.trials) if wildcards.get("trial") else 1))
+
+    def priority(self, wildcards: Any) -> int:
+        """The first trial goes ahead, so that the others find its kernels compiled."""
+        first = wildcards.get("trial") == trial_name(0)
+        return _PRIORITIES[self.job(wildcards).stage] + _HEAD_START * first
 
     def group(self, wildcards: Any) -> str | None:
         """The cluster job that a step of a trial belongs to."""

@@ -3,9 +3,10 @@
 import gc
 import sys
 
-import snakemake.cli  # noqa: F401  Each worker imports Snakemake's main script again.
+import scipy.optimize  # noqa: F401  The science leaves SciPy's parts to load on first use.
 from numba.core.registry import cpu_target
 
+import patchreid.kernels.lane_operations
 import patchreid.methods.registry  # noqa: F401
 from patchreid.sources import imported_by
 from patchreid.workflow.worker import versions
