@@ -12,17 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from patchreid.kernels import kernel, lanes
-from patchreid.kernels.lanes import LANES, ROWS
+from patchreid.kernels.lanes import LANES
+from patchreid.kernels.products import IntegerColumns
 from patchreid.project import PACKAGE
-
-
-@kernel
-def multiply(rows, columns, out):
-    for block in range(len(columns)):
-        for first in range(0, len(rows), ROWS):
-            dots = lanes.tile(rows, (first,), columns, (block,))
-            for k in range(ROWS):
-                lanes.store(out, (first + k, block * LANES), dots[k])
 
 
 @kernel
@@ -42,11 +34,7 @@ def test_tiles_multiply_exactly(rows, columns, length, seed):
     rng = np.random.default_rng(seed)
     most = min(32767, int((2**31 / length) ** 0.5))
     a, b = rng.integers(-most, most + 1, (rows, length)), rng.choice([-most, 1, most], (columns, length))
-    left, right = lanes.padded(lanes.paired(a), ROWS, 0), lanes.across(lanes.paired(b))
-    out = np.empty((len(left), len(right) * LANES), np.int32)
-    multiply(left, right, out)
-    np.testing.assert_array_equal(out[:rows, :columns], a @ b.T)
-    assert not out[rows:].any() and not out[:, columns:].any()
+    np.testing.assert_array_equal(IntegerColumns(b).dot(a), (a @ b.T).astype(np.float32))
 
 
 def test_operations_equal_numpys():

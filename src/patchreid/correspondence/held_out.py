@@ -121,13 +121,16 @@ def _draw_gallery(same: Array, rng: np.random.Generator) -> tuple[Array, Array, 
 def _fill(tasks: list[tuple[Array, Array, Array]], scorer: LinkScorer, probes: Array, gallery: Array) -> None:
     def fill(task: tuple[Array, Array, Array]) -> None:
         out, own, shown = task
-        prepared, scores = scorer.prepare(probes[own]), scorer.empty_scores()
-        terms = scorer.gallery_terms(gallery[shown])
-        for block in strides(GALLERY, lanes.LANES):
-            images = PreparedGallery.of(gallery[shown[block]], terms[block])
-            for tile, rows in enumerate(strides(len(own), lanes.ROWS)):
-                scorer.score(prepared, tile, images, scores)
-                _quantise(scores, block.start, out[rows])
+        terms, scores = scorer.gallery_terms(gallery[shown]), scorer.empty_scores()
+        halves = [
+            PreparedGallery.of(gallery[shown[half]], terms[half]) for half in strides(GALLERY, lanes.LANES)
+        ]
+        for batch in strides(len(own), lanes.LANES):
+            prepared = scorer.prepare(probes[own[batch]])
+            for tile, rows in enumerate(strides(len(own[batch]), lanes.ROWS)):
+                for number, images in enumerate(halves):
+                    scorer.score(prepared, tile, images, scores)
+                    _quantise(scores, number * lanes.LANES, out[batch][rows])
 
     for_blocks(fill, tasks)
 

@@ -1,5 +1,7 @@
 """The Gaussian of Gaussians descriptor (Matsukawa et al., CVPR 2016)."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 
@@ -7,11 +9,13 @@ from patchreid.arrays import Array
 from patchreid.errors import PatchreidError
 from patchreid.features.gaussian import flatten_gaussians, permute_flattened
 from patchreid.features.gog_strips import BANDS, STRIPS
-from patchreid.kernels import kernel
+from patchreid.kernels import kernel, lanes
 
 HEIGHT, WIDTH = 128, 48
 STEP = 2
 _RADIUS = 2
+_SIDE = 2 * _RADIUS + 1
+_PIXELS = _SIDE**2
 _STRIP_STEP = HEIGHT // BANDS
 _STRIP_HEIGHT = 2 * _STRIP_STEP
 _RIDGE = 1e-3
@@ -42,12 +46,8 @@ def describe_gog(image: Array) -> Array:
     """
     if image.shape != (HEIGHT, WIDTH, 3) or image.dtype != np.uint8:
         raise PatchreidError(f"GOG needs a uint8 image of 128×48×3, not {image.dtype} {image.shape}")
-    means, covariances = _window_moments(_pixel_features(image))
-    local = [
-        flatten_gaussians(means[space], _with_ridge(covariances[np.ix_(space, space)], _MIN_TRACE))
-        for space in _SPACES
-    ]
-    grids = [vectors.reshape(-1, HEIGHT // STEP, WIDTH // STEP) for vectors in local]
+    planes = _planes(_pixel_features(image))
+    grids = [_local_gaussians(planes, space) for space in _SPACES]
     whole = []
     # Spaces of one size are embedded together, which fills the solver's lanes.
     for group in (grids[:3], grids[3:]):
@@ -88,45 +88,67 @@ def _pixel_features(image: Array) -> Array:
     return features
 
 
+def _planes(features: Array) -> Array:
+    """[feature, x, y modulo STEP, y // STEP], with a border of zeros and a last feature of 1 inside it.
+
+    One pixel of each window in a column of windows is then one run of values.
+    """
+    planes = np.zeros((features.shape[2] + 1, WIDTH + 2 * _RADIUS, HEIGHT + 2 * _RADIUS), np.float32)
+    inside = planes[:, _RADIUS:-_RADIUS, _RADIUS:-_RADIUS]
+    inside[:-1], inside[-1] = features.T, 1
+    return np.ascontiguousarray(planes.reshape(*planes.shape[:2], -1, STEP).swapaxes(2, 3))
+
+
+def _local_gaussians(planes: Array, space: Array) -> Array:
+    """[value, column, row]: the embedded Gaussian of each 5×5 window."""
+    shape = WIDTH // STEP, HEIGHT // STEP
+    means = lanes.empty((len(space), shape[0] * shape[1]), np.float32)
+    covariances = lanes.empty((len(space), *means.shape), np.float32)
+    _window_moments(
+        planes, space, lanes.empty((len(space), _PIXELS, lanes.LANES), np.float32), means, covariances
+    )
+    return flatten_gaussians(means, _with_ridge(covariances, _MIN_TRACE)).reshape(-1, *shape)
+
+
 @kernel
-def _window_moments(features: Array) -> tuple[Array, Array]:
-    """Means [16, windows] and unbiased covariances [16, 16, windows] of the 5×5 windows."""
-    size = features.shape[2]
-    columns = WIDTH // STEP
-    means = np.empty((HEIGHT // STEP * columns, size), np.float32)
-    covariances = np.empty((len(means), size, size), np.float32)
-    pixels = np.empty((size, (2 * _RADIUS + 1) ** 2), np.float32)
-    for window in range(len(means)):
-        row, column = window // columns * STEP, window % columns * STEP
-        count = 0
-        for y in range(max(row - _RADIUS, 0), min(row + _RADIUS + 1, HEIGHT)):
-            for x in range(max(column - _RADIUS, 0), min(column + _RADIUS + 1, WIDTH)):
-                for i in range(size):
-                    pixels[i, count] = features[y, x, i]
-                count += 1
-        for i in range(size):
-            total = np.float32(0)
-            for k in range(count):
-                total += pixels[i, k]
-            means[window, i] = total / np.float32(count)
-            for k in range(count):
-                pixels[i, k] -= means[window, i]
+def _window_moments(planes: Array, space: Array, centred: Array, means: Array, covariances: Array) -> None:
+    """Means [d, window] and unbiased covariances [d, d, window] of the features in `space`."""
+
+    def pixel(feature: int, first: int, k: int) -> Any:
+        column, row = first // (HEIGHT // STEP), first % (HEIGHT // STEP)
+        down, across = k // _SIDE, k % _SIDE
+        return lanes.load(planes, (feature, column * STEP + across, down % STEP, row + down // STEP))
+
+    for first in range(0, means.shape[1], lanes.LANES):
+        count = lanes.floats(0)
+        for k in range(_PIXELS):
+            count = count + pixel(len(planes) - 1, first, k)
+        for i in range(len(space)):
+            total = lanes.floats(0)
+            for k in range(_PIXELS):
+                total = total + pixel(space[i], first, k)
+            mean = total / count
+            lanes.store(means, (i, first), mean)
+            for k in range(_PIXELS):
+                lanes.store(
+                    centred, (i, k), pixel(space[i], first, k) - mean * pixel(len(planes) - 1, first, k)
+                )
             for j in range(i + 1):
-                total = np.float32(0)
-                for k in range(count):
-                    total += pixels[i, k] * pixels[j, k]
-                covariances[window, i, j] = covariances[window, j, i] = total / np.float32(count - 1)
-    return means.T, covariances.transpose(1, 2, 0)
+                total = lanes.floats(0)
+                for k in range(_PIXELS):
+                    total = total + lanes.load(centred, (i, k)) * lanes.load(centred, (j, k))
+                lanes.store(covariances, (i, j, first), total / (count - 1))
+                lanes.store(covariances, (j, i, first), total / (count - 1))
 
 
 def _strip_moments(grid: Array) -> tuple[Array, Array]:
-    """Means [d, 7] and covariances [d, d, 7] of local vectors [d, 64, 24], weighted to the middle column."""
+    """Means [d, 7] and covariances [d, d, 7] of local vectors [d, 24, 64], weighted to the middle column."""
     offsets = np.arange(0, WIDTH, STEP) - (WIDTH - 1) / 2
-    weights = np.tile(np.exp(-0.5 * (offsets / (WIDTH / 4)) ** 2), _STRIP_HEIGHT // STEP)
+    weights = np.repeat(np.exp(-0.5 * (offsets / (WIDTH / 4)) ** 2), _STRIP_HEIGHT // STEP)
     weights = (weights / weights.sum()).astype(np.float32)
     means, covariances = [], []
     for top in range(0, STRIPS * _STRIP_STEP, _STRIP_STEP):
-        vectors = grid[:, top // STEP : (top + _STRIP_HEIGHT) // STEP].reshape(len(grid), -1)
+        vectors = grid[..., top // STEP : (top + _STRIP_HEIGHT) // STEP].reshape(len(grid), -1)
         means.append(vectors @ weights)
         spread = (vectors - means[-1][:, None]) * np.sqrt(weights)
         covariances.append(spread @ spread.T)

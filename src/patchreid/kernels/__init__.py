@@ -14,8 +14,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; infinities and NaN keep their meaning.
 _FAST_MATH = {"reassoc", "contract", "arcp", "nsz"}
-# Numba notices edits to a kernel's own file only, so the cache is also named after this package's source.
-_EDITION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("*.py")))))
+# Numba notices edits to a kernel's own file only, so the cache is also named after the vectors' source.
+_EDITION = zlib.crc32(b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.glob("lane*.py")))))
 
 
 def kernel(function: Function) -> Function:

@@ -28,10 +28,14 @@ def empty(shape: tuple[int, ...], dtype: type[np.generic]) -> Array:
 
 def padded(array: Array, multiple: int, *axes: int) -> Array:
     """A contiguous `array`, with zeros added until the length of each of `axes` is a multiple."""
-    extra = [(0, 0)] * array.ndim
+    shape = list(array.shape)
     for axis in axes:
-        extra[axis] = (0, -array.shape[axis] % multiple)
-    return np.ascontiguousarray(np.pad(array, extra) if any(after for _, after in extra) else array)
+        shape[axis] += -shape[axis] % multiple
+    if tuple(shape) == array.shape:
+        return np.ascontiguousarray(array)
+    longer = np.zeros(shape, array.dtype)
+    longer[tuple(map(slice, array.shape))] = array
+    return longer
 
 
 def paired(values: Array) -> Array:

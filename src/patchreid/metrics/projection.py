@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from patchreid.arrays import Array
-from patchreid.kernels import kernel, lanes
+from patchreid.kernels.products import IntegerColumns
 from patchreid.settings import Projection
 
 # Projected patches have unit length, and are stored as int16 in steps of 1/UNIT.
@@ -41,14 +41,9 @@ def project(descriptors: Array, means: Array, basis: Array, settings: Projection
     gain = UNIT / (levels[-1] * max(1, len(basis) ** 0.5 / 1.9))
     table, steps = np.rint(levels * gain).astype(np.int16), np.linalg.norm(basis, axis=0) / UNIT
     whole = np.rint(basis / steps)
-    columns, origins = lanes.across(lanes.paired(whole.T)), means @ whole * gain
-    patches, dimensions = projected.shape[1:]
-    values = np.zeros((patches + -patches % lanes.ROWS, 2 * columns.shape[1]), np.int16)
-    products = np.empty((len(values), len(columns) * lanes.LANES), np.float32)
+    columns, origins = IntegerColumns(whole.T), means @ whole * gain
     for image, out in zip(descriptors, projected, strict=True):
-        cv2.LUT(image, table, dst=values[:patches, : len(basis)])
-        _multiply(values.view(np.int32), columns, products)
-        points = (products[:patches, :dimensions] - origins) * (steps / gain)
+        points = (columns.dot(cv2.LUT(image, table)) - origins) * (steps / gain)
         points *= (UNIT / np.maximum(np.sqrt(np.vecdot(points, points)), 1e-2))[:, None]
         np.rint(points, out=out, casting="unsafe")
     return projected
@@ -64,12 +59,3 @@ def by_patch(projected: Array) -> Array:
 def _levels(settings: Projection) -> Array:
     """What each uint8 of a descriptor stands for."""
     return np.arange(256, dtype=np.float32) ** (0.5 if settings.square_root else 1)
-
-
-@kernel
-def _multiply(rows: Array, columns: Array, products: Array) -> None:
-    for block in range(len(columns)):
-        for first in range(0, len(rows), lanes.ROWS):
-            dots = lanes.tile(rows, (first,), columns, (block,))
-            for k in range(lanes.ROWS):
-                lanes.store(products, (first + k, block * lanes.LANES), dots[k])

@@ -13,12 +13,12 @@ import scipy
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
+from patchreid.kernels.products import IntegerColumns
 from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
 
 # Keeps T invertible when the training images do not differ at all.
 _MIN_VARIANCE = 1e-6
-# Strips are whole numbers of this length. Their float32 dot products stay under 2²⁴ and so are exact,
-# which keeps an image's embedding from depending on its batch.
+# Strips are whole numbers of this length, so that an image's embedding cannot depend on its batch.
 _UNIT = 4000
 
 
@@ -56,7 +56,7 @@ def fit_strip_ratio(
     shares = (same.sum(axis=1)[rows] * same.sum(axis=0)[columns]) ** -0.5
     pairs[probe_rows[rows], gallery_rows[columns]] = shares
 
-    grams = [_kernel(points, points, gamma) for points in _strips(landmarks, blocks)]
+    grams = [_kernel(points, IntegerColumns(points), gamma) for points in _strips(landmarks, blocks)]
     trust = _trust(grams, pairs, ridge, opposed)
     strips = []
     for gram in grams:
@@ -87,7 +87,7 @@ class StripEmbedder:
 
     def __init__(self, learned: Arrays) -> None:
         self._learned = learned
-        self._landmarks = list(_strips(learned["landmarks"], learned["blocks"]))
+        self._landmarks = list(map(IntegerColumns, _strips(learned["landmarks"], learned["blocks"])))
         self._combinations = np.split(
             learned["combinations"].astype(np.float64), learned["splits"][:-1], axis=1
         )
@@ -116,8 +116,8 @@ def _strips(centred: Array, blocks: Array) -> Iterator[Array]:
         yield np.rint(strip, out=strip)
 
 
-def _kernel(first: Array, second: Array, gamma: float) -> Array:
-    return np.exp(gamma * (first @ second.T / _UNIT**2 - 1))
+def _kernel(first: Array, second: IntegerColumns, gamma: float) -> Array:
+    return np.exp(gamma * (second.dot(first) / _UNIT**2 - 1))
 
 
 def _moments(points: Array, pairs: Array) -> tuple[Array, Array]:
