@@ -1,6 +1,7 @@
 """The hot loops on one core, each against the matrix-multiply rate or a library."""
 
 import time
+from itertools import islice
 
 import numpy as np
 from machine import best_time, matmul_rate, show
@@ -9,17 +10,20 @@ from scipy.optimize import linear_sum_assignment
 from patchreid import Model
 from patchreid.api.computed import ComputedSource
 from patchreid.config import load_config
-from patchreid.correspondence.scoring import GALLERY_PER_PRODUCT, PROBES_PER_TASK
+from patchreid.correspondence.scoring import PROBES_PER_TASK
 from patchreid.correspondence.structure import Matcher, log_probabilities
 from patchreid.datasets.images import read_image, resize
 from patchreid.features.colour_sift import describe_patches
 from patchreid.features.gog import describe_gog
+from patchreid.kernels.lanes import LANES, ROWS
 from patchreid.methods.shen.metrics import links_of
 from patchreid.methods.zhao.descriptors import grid_of
-from patchreid.metrics.link_scores import LinkScorer
+from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
 from patchreid.parallel import strides
 from patchreid.runtime import running_on
 from patchreid.salience.adjacency import match_patches
+
+_ASSIGNED_TILES = 100
 
 
 def time_kernels(folder, trial):
@@ -61,35 +65,45 @@ def _time_links(sides, model, settings, rate):
         ComputedSource(state.producers, images, np.full(len(images), "")).images(side)["shen_patches"]
         for images, side in zip(sides, ("probe", "gallery"), strict=True)
     )
-    scorer = LinkScorer(state.file.learned["shen_metrics"], links, chosen)
+    metrics = state.file.learned["shen_metrics"]
+    scorer = LinkScorer(metrics, links, chosen)
+    terms, out = LinkScorer(metrics, links, np.arange(len(links))).gallery_terms(y), scorer.empty_scores()
 
     def similarities():
-        terms = scorer.gallery_terms(y)
+        """As `StructureScorer` takes them."""
         for own in strides(len(x), PROBES_PER_TASK):
             prepared = scorer.prepare(x[own])
-            for block in strides(len(y), GALLERY_PER_PRODUCT):
-                yield from scorer.scores(prepared, y[block], terms[block])
+            for block in strides(len(y), LANES):
+                images = PreparedGallery.of(y[block], terms[block])
+                for tile in range(len(prepared.mapped)):
+                    scorer.score(prepared, tile, images, out)
+                    yield out
 
-    seconds, size = best_time(lambda: sum(1 for _ in similarities())), x.shape[-1]
+    seconds, size = best_time(lambda: (scorer.gallery_terms(y), list(similarities()))), x.shape[-1]
     work = 2 * len(chosen) * size * (len(x) * len(y) + size * (len(x) + len(y)))
     show("patch similarities", f"{work / seconds / rate:.0%} of the rate", "target 60%")
-
     matcher = Matcher(
         links.subset(chosen), offsets[chosen].astype(np.float32), settings.shen.matching.unmatched_score
     )
-    ours = theirs = pairs = 0
-    for _, scores in zip(range(60), similarities(), strict=False):
-        matcher.one_to_one(scores[:, :1].copy())
+    _time_assignment(matcher, similarities)
+
+
+def _time_assignment(matcher, similarities):
+    links, everyone, ours, totals = matcher.links, np.ones((ROWS, LANES), bool), 0, []
+    matcher.one_to_one(next(similarities()), everyone)
+    for scores in islice(similarities(), _ASSIGNED_TILES):
         start = time.perf_counter()
-        totals = matcher.one_to_one(scores)[0]
+        totals += [matcher.one_to_one(scores, everyone)[0]]
         ours += time.perf_counter() - start
-        for total, column in zip(totals, scores.T, strict=True):
+    theirs, optima = 0, []
+    for scores in islice(similarities(), _ASSIGNED_TILES):
+        for pair in scores.swapaxes(1, 2).reshape(-1, len(links)):
             costs = np.full((links.probe_grid.size, links.gallery_grid.size), np.inf)
-            costs[matcher.links.probe, matcher.links.gallery] = -(column + matcher.offsets)
+            costs[links.probe, links.gallery] = -(pair + matcher.offsets)
             start = time.perf_counter()
             best = linear_sum_assignment(costs)
             theirs += time.perf_counter() - start
-            np.testing.assert_allclose(total, -costs[best].sum(), atol=1e-2)
-        pairs += len(totals)
-    measured = f"{1e6 * ours / pairs:.1f} µs a pair, {theirs / ours:.1f}× SciPy, same optimum"
-    show("assignment", measured, f"SciPy {1e6 * theirs / pairs:.0f} µs; target 5×")
+            optima.append(-costs[best].sum())
+    np.testing.assert_allclose(np.ravel(totals), optima, atol=1e-3)
+    measured = f"{1e6 * ours / len(optima):.1f} µs a pair, {theirs / ours:.0f}× SciPy, same optimum"
+    show("assignment", measured, f"SciPy {1e6 * theirs / len(optima):.0f} µs; target 5×")

@@ -12,7 +12,6 @@ from pathlib import Path
 from machine import matmul_rate, pinned, show
 
 from patchreid.config import load_config
-from patchreid.project import PROJECT
 from patchreid.workflow.plan import Plan
 from patchreid.workflow.resources import memory_mb
 
@@ -21,36 +20,41 @@ from patchreid.workflow.resources import memory_mb
 class Run:
     seconds: float
     teraflops: float
-    records: dict
+    unchanged_seconds: float
+    """Of the same command again."""
+
+
+def timed_command(*arguments, folder, environment=None):
+    """The seconds that `patchreid` takes with these arguments."""
+    command = [sys.executable, "-m", "patchreid", *map(str, arguments)]
+    start = time.perf_counter()
+    done = subprocess.run(
+        command, cwd=folder, env=os.environ | (environment or {}), capture_output=True, text=True
+    )
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - start
+
+
+def timed_workflow(target, settings, cores, folder, environment=None):
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    Path(folder, "settings.json").write_text(json.dumps(settings))
+    options = "--cores", cores, "--configfile", "settings.json"
+    return timed_command("run", target, *options, folder=folder, environment=environment)
 
 
 def cold_run(title, target, dataset, settings, baseline, cores=2, keep=None):
     """With `keep`, results stay in that folder, which must not hold this dataset's yet."""
+    os.sync()  # Or an earlier run's files would be written during this one.
     rate = matmul_rate(cores)
     with tempfile.TemporaryDirectory() as scratch, pinned(cores):
         folder = Path(keep or scratch)
         results = folder / "results" / dataset
         if results.exists():
             sys.exit(f"{results} exists, so the run would not be cold.")
-        Path(scratch, "settings.json").write_text(json.dumps(settings))
-        command = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            "-s",
-            PROJECT / "Snakefile",
-            "--directory",
-            folder,
-            target,
-        ]
-        command += ["--cores", str(cores), "--configfile", Path(scratch, "settings.json")]
-        start = time.perf_counter()
-        done = subprocess.run(
-            command, env=os.environ | {"NUMBA_CACHE_DIR": scratch}, capture_output=True, text=True
+        seconds, again = (
+            timed_workflow(target, settings, cores, folder, {"NUMBA_CACHE_DIR": scratch}) for _ in range(2)
         )
-        seconds = time.perf_counter() - start
-        if done.returncode:
-            sys.exit(done.stderr)
         records = {
             path.relative_to(results / "records").with_suffix("").as_posix(): json.loads(path.read_text())
             for path in (results / "records").rglob("*.json")
@@ -63,7 +67,7 @@ def cold_run(title, target, dataset, settings, baseline, cores=2, keep=None):
         f"{disk / 1e9:.1f} GB of disk"
     )
     show(title, measured, baseline)
-    return Run(seconds, seconds * rate / 1e12, records)
+    return Run(seconds, seconds * rate / 1e12, again)
 
 
 def _worst_share(dataset, settings, records):

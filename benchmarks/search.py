@@ -20,8 +20,7 @@ def time_search(folder):
     for method in ("Proposed", "Fusion"):
         with tempfile.TemporaryDirectory() as scratch:
             path = Path(scratch, "model.zarr")
-            fitting = _alone(_fit, method, folder, path)
-            show(f"`fit`, {method}, all of {folder.name}", fitting, "")
+            show(f"`Model.fit`, {method}, all of {folder.name}", _alone(_fit, method, folder, path), "")
             show(f"search {GALLERY:,} images, {method}", _alone(_search, path), "target 1 s, 2 GB")
 
 

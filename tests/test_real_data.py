@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from patchreid.project import PROJECT
-
 DATA = Path(os.environ.get("PATCHREID_DATA", "data")).resolve()
 # Rank 1 and rank 10, a few points under what the first trial of seed 0 gives.
 FLOORS = {
@@ -26,16 +24,7 @@ FLOORS = {
 
 @pytest.mark.skipif(not (DATA / "viper").is_dir(), reason="VIPeR is not under PATCHREID_DATA")
 def test_one_viper_trial_clears_the_accuracy_floors(tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-s",
-        PROJECT / "Snakefile",
-        "--cores",
-        "2",
-        "results/viper/cmc.csv",
-    ]
+    command = [sys.executable, "-m", "patchreid", "run", "--cores", "2", "results/viper/cmc.csv"]
     settings = [f"data_dir={DATA}", "trials=1", f"methods=[{','.join(FLOORS)}]"]
     subprocess.run([*command, "--config", *settings], cwd=tmp_path, check=True)
     with open(tmp_path / "results/viper/cmc.csv") as file:

@@ -5,7 +5,6 @@ and C = Cxy + Cxyᵀ, the solutions of C v = ρ T v are independent components o
 matches have correlation ρ. Each adds (ρxy − ½ρ²(x² + y²)) / (1 − ρ²) to the log ratio, up to a constant.
 """
 
-from collections.abc import Iterator
 from itertools import permutations, product
 
 import numpy as np
@@ -15,6 +14,7 @@ from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
 from patchreid.kernels.products import IntegerColumns
 from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
+from patchreid.parallel import map_blocks
 
 # Keeps T invertible when the training images do not differ at all.
 _MIN_VARIANCE = 1e-6
@@ -56,15 +56,19 @@ def fit_strip_ratio(
     shares = (same.sum(axis=1)[rows] * same.sum(axis=0)[columns]) ** -0.5
     pairs[probe_rows[rows], gallery_rows[columns]] = shares
 
-    grams = [_kernel(points, IntegerColumns(points), gamma) for points in _strips(landmarks, blocks)]
-    trust = _trust(grams, pairs, ridge, opposed)
-    strips = []
-    for gram in grams:
+    def gram_of(channels: Array) -> Array:
+        points = _strip(landmarks, channels)
+        return _kernel(points, IntegerColumns(points), gamma)
+
+    def fit_strip(gram: Array) -> tuple[Array, ...]:
         correlations, combinations = _correlate(gram, pairs, ridge, opposed, components)
-        weights = np.append(trust, np.ones(components))
-        kept = weights * correlations != 0
+        kept = trust * correlations != 0
         centres = np.stack([pairs.sum(axis=1), pairs.sum(axis=0)]) / pairs.sum() @ gram @ combinations
-        strips.append((correlations[kept], weights[kept], combinations[:, kept], centres[:, kept]))
+        return correlations[kept], trust[kept], combinations[:, kept], centres[:, kept]
+
+    grams = list(map_blocks(gram_of, blocks))
+    trust = np.append(_trust(grams, pairs, ridge, opposed), np.ones(components))
+    strips = list(map_blocks(fit_strip, grams))
     correlations, weights, combinations, centres = (
         np.concatenate(part, axis=-1) for part in zip(*strips, strict=True)
     )
@@ -87,7 +91,9 @@ class StripEmbedder:
 
     def __init__(self, learned: Arrays) -> None:
         self._learned = learned
-        self._landmarks = list(map(IntegerColumns, _strips(learned["landmarks"], learned["blocks"])))
+        self._landmarks = list(
+            map_blocks(lambda own: IntegerColumns(_strip(learned["landmarks"], own)), learned["blocks"])
+        )
         self._combinations = np.split(
             learned["combinations"].astype(np.float64), learned["splits"][:-1], axis=1
         )
@@ -95,25 +101,21 @@ class StripEmbedder:
     def embed(self, features: Array, side: Side) -> Array:
         """float32 [N, k] from features [N, D]."""
         learned = self._learned
-        strips = zip(
-            _strips(features - learned["mean"], learned["blocks"]),
-            self._landmarks,
-            self._combinations,
-            strict=True,
+        centred, gamma = features - learned["mean"], learned["gamma"][0]
+        strips = zip(learned["blocks"], self._landmarks, self._combinations, strict=True)
+        points = np.hstack(
+            [_kernel(_strip(centred, own), known, gamma) @ weights for own, known, weights in strips]
         )
-        gamma = learned["gamma"][0]
-        points = np.hstack([_kernel(own, known, gamma) @ weights for own, known, weights in strips])
         points -= learned[f"{side}_centre"]
         offsets = -0.5 * points**2 @ (learned["gains"] * learned["correlations"])
         return with_offsets(points * learned["gains"] if side == "probe" else points, offsets, side)
 
 
-def _strips(centred: Array, blocks: Array) -> Iterator[Array]:
-    """Each strip's channels side by side, scaled so that a dot product is _UNIT² times their mean cosine."""
-    for channels in blocks:
-        strip = np.hstack([unit_rows(centred[:, start:stop].astype(np.float32)) for start, stop in channels])
-        strip *= _UNIT / len(channels) ** 0.5
-        yield np.rint(strip, out=strip)
+def _strip(centred: Array, channels: Array) -> Array:
+    """A strip's channels side by side, scaled so that a dot product is _UNIT² times their mean cosine."""
+    strip = np.hstack([unit_rows(centred[:, start:stop].astype(np.float32)) for start, stop in channels])
+    strip *= _UNIT / len(channels) ** 0.5
+    return np.rint(strip, out=strip).astype(np.int16)
 
 
 def _kernel(first: Array, second: IntegerColumns, gamma: float) -> Array:
@@ -157,12 +159,16 @@ def _trust(grams: list[Array], pairs: Array, ridge: float, opposed: int) -> Arra
     halves = [np.flatnonzero(people % 2 == half) for half in (0, 1)]
     if not all(pairs[half].any() for half in halves):
         return np.zeros(opposed)
-    claimed, seen = np.zeros(opposed), np.zeros(opposed)
-    for gram, (fitted, held) in product(grams, permutations(halves)):
+
+    def hold_out(task: tuple[Array, tuple[Array, ...]]) -> tuple[Array, Array]:
+        gram, (fitted, held) = task
         within = np.ix_(fitted, fitted)
         correlations, combinations = _correlate(gram[within], pairs[within], ridge, opposed, 0)
         total, cross = _moments(gram[np.ix_(held, fitted)] @ combinations, pairs[np.ix_(held, held)])
-        claimed += correlations
-        seen += cross.diagonal() / np.maximum(total.diagonal(), _MIN_VARIANCE)
+        return correlations, cross.diagonal() / np.maximum(total.diagonal(), _MIN_VARIANCE)
+
+    claimed, seen = np.sum(
+        list(map_blocks(hold_out, product(grams, permutations(halves)))), axis=0, dtype=float
+    )
     # The root makes up for these fits having had only half of the people.
     return np.sqrt(np.clip(seen / np.minimum(claimed, -_MIN_VARIANCE), 0, 1))

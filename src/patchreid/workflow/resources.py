@@ -3,7 +3,12 @@
 import math
 from typing import NamedTuple
 
-from patchreid.methods.contract import Method, parts_of
+from patchreid.correspondence.held_out import GALLERY
+from patchreid.correspondence.scoring import PROBES_PER_TASK
+from patchreid.methods.contract import Method, Part, parts_of
+from patchreid.methods.shen import metrics, projection
+from patchreid.methods.zhao.pair_features import GALLERY_IN_MEMORY, PROBES_IN_MEMORY
+from patchreid.stores import BATCH
 from patchreid.workflow.job import Job
 from patchreid.workflow.sizes import Sizes
 
@@ -39,12 +44,12 @@ def _use(job: Job) -> Use:
         seconds = {"gog": 0.013, "backbone": 0.04}.get(node.name, 0.002)
         return Use(400e6 * (node.name == "backbone"), 60e6, 2 * n.images * seconds)
     if job.stage == "compare":
-        batch = 64 * n.images * n.zhao_patches * 3
+        batch = BATCH * n.images * n.zhao_patches * 3
         return Use(
             n.images * n.zhao_patches * n.values + 2 * batch, batch + 50e6, _matching_seconds(n, n.images**2)
         )
     if job.stage == "learn" and node:
-        return _learning(node.name, n)
+        return _learning(node, n)
     if job.stage == "score" and isinstance(node, Method):
         return _scoring(node, len(range(n.probes)[job.arguments["block"]]), n)
     if job.stage == "rank":
@@ -55,24 +60,29 @@ def _use(job: Job) -> Use:
     return Use(0, 0, 0.005 * n.images)
 
 
-def _learning(part: str, n: Sizes) -> Use:
-    settings, dimensions = n.settings, n.settings.shen.projection.dimensions
+def _learning(node: Part, n: Sizes) -> Use:
+    part, settings, dimensions = node.name, n.settings, n.dimensions
     # Projected patches, and three single-precision copies of them.
-    patches = 14 * min(n.training, 4000) * n.shen_patches * dimensions + 16 * min(n.training, 4000) ** 2
+    images = min(n.training, metrics.MAX_IMAGES)
+    patches = 14 * images * n.shen_patches * dimensions + 16 * images**2
     fit_seconds = n.group_pairs * (1 + n.training / 500) * (dimensions / 64) ** 2
     if part.endswith("_projection"):
         descriptors = n.shen_patches * n.values
-        return Use(min(n.training, 1000) * descriptors, 192 * descriptors, 0.002 * n.images)
+        return Use(
+            min(n.training, projection.MAX_IMAGES) * descriptors,
+            1.5 * node.batch * descriptors,
+            0.002 * n.images,
+        )
     if part.endswith("_metrics"):
         return Use(patches + 4 * n.group_pairs * _forms_bytes(n), 60e6 * n.group_pairs, fit_seconds)
     if part.endswith("_structures"):
-        held_out = 128 * n.links * min(settings.shen.boosting.max_probes, n.training * n.group_pairs)
+        held_out = 2 * GALLERY * n.links * min(settings.shen.boosting.max_probes, n.training * n.group_pairs)
         return Use(patches + held_out + 4 * _forms_bytes(n), 120e6, 4 * fit_seconds)
     if part in ("zhao_references", "zhao_salience"):
         references = min(settings.zhao.references.count, n.training)
         return Use(
             0,
-            (320 + references) * n.zhao_patches * (n.values + 800),
+            (node.batch + references) * n.zhao_patches * (n.values + 800),
             _matching_seconds(n, 2 * references * n.images),
         )
     if part.endswith("match_weights"):
@@ -80,25 +90,35 @@ def _learning(part: str, n: Sizes) -> Use:
         return Use(
             images * n.zhao_patches * (3.5 * images + 2 * n.values), 60e6, _matching_seconds(n, 2 * images**2)
         )
-    images = min(n.training, max(settings.xqda.max_images, settings.fusion.strips.max_images))
-    return Use(images * 600e3 + 200 * images**2, 200e6, 20 * (images / 1000) ** 2 + 0.002 * n.images)
+    images = _whole_images(n)
+    return Use(
+        images * 600e3 + 200 * images**2,
+        200e6 + 150 * images**2,
+        20 * (images / 1000) ** 2 + 0.002 * n.images,
+    )
 
 
 def _scoring(method: Method, probes: int, n: Sizes) -> Use:
     parts, pairs = [part.name for part in parts_of(method)], probes * n.gallery
     if "zhao_references" in parts:
-        descriptors = (min(probes, 340) + min(n.gallery, 680)) * n.zhao_patches * n.values
-        block = 3 * n.zhao_patches * min(probes, 340) * min(n.gallery, 680)
+        own, others = min(probes, PROBES_IN_MEMORY), min(n.gallery, GALLERY_IN_MEMORY)
+        descriptors = (own + others) * n.zhao_patches * n.values
+        block = 3 * n.zhao_patches * own * others
         return Use(descriptors + block + 16 * pairs, 60e6, _matching_seconds(n, pairs))
-    per_image = 2 * n.shen_patches * n.settings.shen.projection.dimensions + 4 * n.links * n.group_pairs
-    whole_image = 400e3 * min(n.training, 1000) * any(part.endswith(("_metric", "xqda")) for part in parts)
+    per_image = 2 * n.shen_patches * n.dimensions + 4 * n.links * n.group_pairs
+    whole_image = 400e3 * _whole_images(n) * any(part.endswith(("_metric", "xqda")) for part in parts)
+    mapped = 2 * PROBES_PER_TASK * n.links * n.dimensions
     learned = 2 * n.group_pairs * _forms_bytes(n) + whole_image
-    return Use(learned + per_image * (probes + n.gallery) + 40 * pairs, 40e3 * n.links, 2e-5 * pairs)
+    return Use(learned + per_image * (probes + n.gallery) + 40 * pairs, 4 * mapped, 1e-5 * pairs)
+
+
+def _whole_images(n: Sizes) -> int:
+    return min(n.training, max(n.settings.xqda.max_images, n.settings.fusion.strips.max_images))
 
 
 def _forms_bytes(n: Sizes) -> int:
-    return 2 * n.links * n.settings.shen.projection.dimensions**2
+    return 2 * n.links * n.dimensions**2
 
 
 def _matching_seconds(n: Sizes, pairs: int) -> float:
-    return 4e-5 * pairs * (n.zhao_patches / 300) ** 1.5 * (2 * n.settings.zhao.search_height + 1)
+    return 3e-5 * pairs * (n.zhao_patches / 300) ** 1.5 * (2 * n.settings.zhao.search_height + 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from patchreid.experiment import Experiment
 from patchreid.features.colour_sift import descriptor_length
+from patchreid.kernels.lanes import LANES
 from patchreid.methods.shen.groups import group_pairs
 from patchreid.methods.shen.metrics import links_of
 from patchreid.methods.zhao.descriptors import grid_of
@@ -24,6 +25,8 @@ class Sizes:
     shen_patches: int
     zhao_patches: int
     values: int
+    dimensions: int
+    """Of a projected patch, in whole vectors."""
 
     @classmethod
     def of(cls, experiment: Experiment) -> "Sizes":
@@ -40,4 +43,5 @@ class Sizes:
             shen_patches=links.probe_grid.size + links.gallery_grid.size,
             zhao_patches=grid_of(settings).size,
             values=descriptor_length(settings.colour_sift),
+            dimensions=-(-settings.shen.projection.dimensions // LANES) * LANES,
         )

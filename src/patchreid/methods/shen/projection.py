@@ -12,12 +12,12 @@ from patchreid.metrics.projection import fit_basis, project, summarise
 from patchreid.settings import Settings
 
 PATCHES = "shen_patches"
-_MAX_IMAGES = 1000
+MAX_IMAGES = 1000
 
 
 def _fit(training: Training, learned: Learned, settings: Settings) -> Arrays:
     own, rng = settings.shen.projection, generator(settings, PROJECTION.name)
-    training = training.at_most(_MAX_IMAGES, rng)
+    training = training.at_most(MAX_IMAGES, rng)
     fitted, samples = {}, []
     for images in (training.probes, training.gallery):
         fitted[f"{images.side}_means"], sample = summarise(images["shen_descriptors"], own, rng)

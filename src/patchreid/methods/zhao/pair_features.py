@@ -14,8 +14,8 @@ from patchreid.salience.adjacency import window_starts
 from patchreid.salience.matching import MatchedPatches, MatchingFeatures, matched_values
 from patchreid.settings import Settings
 
-_PROBES_IN_MEMORY = 340
-_GALLERY_IN_MEMORY = 680
+PROBES_IN_MEMORY = 340
+GALLERY_IN_MEMORY = 680
 
 
 def feature_settings(variant: str) -> tuple[str, ...]:
@@ -40,8 +40,8 @@ class SalienceScorer:
 
     def score(self, probes: Images, gallery: Images, top: int | None = None) -> Array:
         scores = np.empty((len(probes), len(gallery)))
-        for own in blocks(len(probes), _PROBES_IN_MEMORY):
-            for other in blocks(len(gallery), _GALLERY_IN_MEMORY):
+        for own in blocks(len(probes), PROBES_IN_MEMORY):
+            for other in blocks(len(gallery), GALLERY_IN_MEMORY):
                 features = self._features(probes.subset(own), gallery.subset(other))
                 scores[own, other] = features.score(self._fitted("weights"))
         return scores
