@@ -60,6 +60,7 @@ def cold_run(title, target, dataset, settings, baseline, cores=2, keep=None):
             for path in (results / "records").rglob("*.json")
         }
         disk = sum(path.stat().st_size for path in results.rglob("*"))
+    rate = max(rate, matmul_rate(cores))  # A rate that a busy moment lowered would flatter us.
     peak = max(record["peak_mb"] for record in records.values()) * 2**20
     measured = (
         f"{seconds:.0f} s = {seconds * rate / 1e12:.1f} TFLOP-equivalents at {rate / 1e9:.0f} GFLOP/s; "

@@ -70,7 +70,8 @@ demo() {
     local folder=$1
     shift
     snakemake results/demo/cmc.csv --snakefile "$project/Snakefile" --directory "$scratch/$folder" \
-        --config trials=2 'demo={people: 24}' 'shen={projection: {dimensions: 8}}' "$@"
+        --config trials=2 'demo={people: 24}' 'shen={projection: {dimensions: 8}}' \
+        ${methods:+"methods=$methods"} "$@"
 }
 
 on_slurm() {
@@ -101,4 +102,18 @@ read -r memory more_memory < <(submitted %m | tail -n 2 | numfmt --from iec | xa
 read -r runtime more_runtime < <(submitted %l | tail -n 2 | tr -d :- | xargs)
 ((more_memory > memory && 10#$more_runtime > 10#$runtime)) ||
     fail "the retry asked for no more: $(submitted '%m %l')"
+
+# With a small limit, each block of probes is a job of its own, and the table is still the same.
+mkdir copy
+cp -a "$project"/{Snakefile,config,environment.yml,profiles,pyproject.toml,src,workflow} copy
+methods="[Proposed, SalMatch]"
+demo local --cores 2 &>local.log || fail "the second local run"
+project=$scratch/copy
+echo "PAIRS_PER_SCORE_JOB, PROBES_PER_TASK = 100, 1" >>copy/src/patchreid/workflow/plan.py
+rm -r slurm/results/demo/{.,records}/trials
+before=$(submitted %i | wc -l)
+on_slurm &>blocks.log || fail "the run in blocks"
+cmp {local,slurm}/results/demo/cmc_curves.csv || fail "blocks changed the table"
+(($(submitted %i | wc -l) - before == 2 * (1 + 2 * 2 + 1))) ||
+    fail "expected a job to learn, 4 blocks and a job to rank in each trial: $(submitted '%k %T')"
 echo "Slurm gave the local tables."

@@ -13,6 +13,7 @@ from zarr.storage import LocalStore
 
 from patchreid.arrays import Array, Arrays
 from patchreid.errors import PatchreidError
+from patchreid.parallel import for_blocks
 
 # Arrays that grow by rows are written in batches of this many, which whole chunks always divide.
 BATCH = 64
@@ -89,16 +90,19 @@ class Store:
         return {name: self.read(prefix + name) for name in names if "/" not in name}
 
     def read_rows(self, name: str, rows: Array, columns: Array | None = None) -> Array:
-        """`array[rows]` or `array[rows][:, columns]`, holding one chunk at a time."""
+        """`array[rows]` or `array[rows][:, columns]`, holding one chunk per thread."""
         with self._reading():
             array = self._arrays[name]
             inner = array.shape[1:] if columns is None else (len(columns), *array.shape[2:])
             out = np.empty((len(rows), *inner), array.dtype)
             chunks, within = np.divmod(rows, array.chunks[0])
-            for number in np.unique(chunks):
-                chunk = np.asarray(array.blocks[int(number)])
+
+            def copy(number: int) -> None:
+                chunk = np.asarray(array.blocks[number])
                 for place in np.flatnonzero(chunks == number):
                     out[place] = chunk[within[place]] if columns is None else chunk[within[place], columns]
+
+            for_blocks(copy, np.unique(chunks).tolist())
             return out
 
     @contextmanager

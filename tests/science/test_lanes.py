@@ -76,6 +76,6 @@ def test_an_edit_to_the_vector_operations_recompiles_kernels(tmp_path):
         return float(subprocess.check_output([sys.executable, tmp_path / "use.py"]))
 
     assert run() == 4 * LANES
-    operations = tmp_path / "patchreid/kernels/lane_operations.py"
+    operations = tmp_path / "patchreid/kernels/lane_type.py"
     operations.write_text(operations.read_text().replace('("fadd", "add")', '("fsub", "sub")'))
     assert run() == 2 * LANES

@@ -9,13 +9,12 @@ import numpy as np
 
 from patchreid.arrays import Array
 from patchreid.datasets.images import as_rgb, find_images, read_image
+from patchreid.datasets.listing import MAX_IMAGES
 from patchreid.errors import PatchreidError
 
 Picture = Path | Array
 Pictures = str | os.PathLike[str] | Array | Iterable[str | os.PathLike[str] | Array]
 Cameras = str | Sequence[str] | None
-
-MAX_IMAGES = 50_000
 
 
 def list_pictures(given: Pictures) -> list[Picture]:

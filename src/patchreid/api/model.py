@@ -25,7 +25,7 @@ from patchreid.experiment import Experiment
 from patchreid.methods.contract import Explanation, Method, Scorer, check_features, parts_of
 from patchreid.methods.images import Held, Images, Training
 from patchreid.methods.registry import find_method
-from patchreid.parallel import map_blocks, strides, with_progress
+from patchreid.parallel import strides, with_progress
 from patchreid.runtime import running_on
 from patchreid.settings import Settings
 from patchreid.sources import code_hash
@@ -71,7 +71,7 @@ class Model:
         if unknown := sorted(chosen - set(trial.train_people), key=str):
             raise PatchreidError(f"{unknown[0]!r} is not among the people seen by both sides in {folder}.")
         with self._running():
-            duplicates = check_images(dataset, lambda work, paths: map_blocks(work, paths, "checking images"))
+            duplicates = check_images(dataset)
         self.notes = dataset_notes(dataset, duplicates)
         identities = np.array(dataset.identities)
         rows = [

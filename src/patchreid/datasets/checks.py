@@ -1,17 +1,17 @@
 """Decoding a whole dataset once, so that a bad image stops the run before any heavy work."""
 
 import hashlib
-from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from patchreid.datasets.images import read_image
 from patchreid.datasets.table import Dataset
+from patchreid.parallel import map_blocks
 
 
-def check_images(dataset: Dataset, map_function: Callable[..., Iterable[bytes]] = map) -> list[list[str]]:
+def check_images(dataset: Dataset) -> list[list[str]]:
     """Decode every image, and return the groups of paths with the same pixels but different identities."""
     rows_by_pixels: dict[bytes, list[int]] = {}
-    for row, digest in enumerate(map_function(_pixel_digest, dataset.files())):
+    for row, digest in enumerate(map_blocks(_pixel_digest, dataset.files(), "checking images")):
         rows_by_pixels.setdefault(digest, []).append(row)
     return sorted(
         sorted(dataset.paths[row] for row in rows)

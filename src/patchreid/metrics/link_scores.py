@@ -31,7 +31,7 @@ class PreparedGallery:
 
     @classmethod
     def of(cls, patches: Array, terms: Array) -> "PreparedGallery":
-        """From projected patches [image, patch, dimension], and their `gallery_terms`."""
+        """From projected patches [image, patch, dimension], and their `gallery_terms` for all links."""
         return cls(lanes.across(lanes.paired(patches))[0], lanes.across(terms)[0])
 
 
@@ -67,6 +67,7 @@ class LinkScorer:
     def score(self, probes: PreparedProbes, tile: int, gallery: PreparedGallery, out: Array) -> None:
         """Write log Φ of one tile of probes to `out` [probe, chosen link, image], from `empty_scores`."""
         targets = self._links.gallery
+        assert len(gallery.terms) == len(targets) and out.shape[1] == len(self.chosen)
         own = probes.mapped[tile], probes.factors[tile]
         _score(*own, self._order, self.chosen, targets, gallery.patches, gallery.terms, out)
 

@@ -18,7 +18,7 @@ _KNOWN = {
 }
 _SPARE = (("#661100", "p"), ("#117733", "d"), ("#AA4499", "*"), ("#44AA99", "8"))
 
-RIGHT, WRONG, INK = "#009E73", "#D55E00", "#222222"
+WRONG, INK = "#D55E00", "#222222"
 
 
 def colour_of(method: str) -> str:

@@ -2,13 +2,12 @@
 
 from patchreid.datasets.checks import check_images, dataset_notes
 from patchreid.datasets.table import Dataset
-from patchreid.parallel import map_blocks
 from patchreid.stages.task import Task
 from patchreid.tables import write_csv
 
 
 def images(task: Task, dataset: Dataset) -> list[str]:
-    duplicates = check_images(dataset, lambda work, paths: map_blocks(work, paths, "checking"))
+    duplicates = check_images(dataset)
     rows = zip(dataset.paths, dataset.identities, dataset.cameras, strict=True)
     write_csv(task.outputs[0], ("path", "identity", "camera"), rows)
     return dataset_notes(dataset, duplicates)

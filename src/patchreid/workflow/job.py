@@ -62,12 +62,8 @@ class Job:
     def key(self) -> str:
         return digest(self.recipe)
 
-    def is_current(self) -> bool:
-        """Whether the outputs on disk were made from this recipe. Snakemake's own metadata plays no part."""
-        return self.outdated() is None
-
     def outdated(self) -> str | None:
-        """Why the job must run, if it must."""
+        """Why the job must run, if it must. Snakemake's own metadata plays no part."""
         try:
             record = json.loads(self.record.read_bytes())
             if record["key"] == self.key:

@@ -7,7 +7,7 @@ from patchreid.correspondence.held_out import GALLERY
 from patchreid.correspondence.scoring import PROBES_PER_TASK
 from patchreid.methods.contract import Method, Part, parts_of
 from patchreid.methods.shen import metrics, projection
-from patchreid.methods.zhao.pair_features import GALLERY_IN_MEMORY, PROBES_IN_MEMORY
+from patchreid.methods.zhao.pair_features import IMAGES_IN_MEMORY
 from patchreid.stores import BATCH
 from patchreid.workflow.job import Job
 from patchreid.workflow.sizes import Sizes
@@ -101,7 +101,7 @@ def _learning(node: Part, n: Sizes) -> Use:
 def _scoring(method: Method, probes: int, n: Sizes) -> Use:
     parts, pairs = [part.name for part in parts_of(method)], probes * n.gallery
     if "zhao_references" in parts:
-        own, others = min(probes, PROBES_IN_MEMORY), min(n.gallery, GALLERY_IN_MEMORY)
+        own, others = min(probes, IMAGES_IN_MEMORY), min(n.gallery, IMAGES_IN_MEMORY)
         descriptors = (own + others) * n.zhao_patches * n.values
         block = 3 * n.zhao_patches * own * others
         return Use(descriptors + block + 16 * pairs, 60e6, _matching_seconds(n, pairs))

@@ -14,8 +14,8 @@ from patchreid.salience.adjacency import window_starts
 from patchreid.salience.matching import MatchedPatches, MatchingFeatures, matched_values
 from patchreid.settings import Settings
 
-PROBES_IN_MEMORY = 340
-GALLERY_IN_MEMORY = 680
+# Of each side. Descriptors are read again for each block, so blocks are as large as memory allows.
+IMAGES_IN_MEMORY = 864
 
 
 def feature_settings(variant: str) -> tuple[str, ...]:
@@ -40,10 +40,10 @@ class SalienceScorer:
 
     def score(self, probes: Images, gallery: Images, top: int | None = None) -> Array:
         scores = np.empty((len(probes), len(gallery)))
-        for own in blocks(len(probes), PROBES_IN_MEMORY):
-            for other in blocks(len(gallery), GALLERY_IN_MEMORY):
-                features = self._features(probes.subset(own), gallery.subset(other))
-                scores[own, other] = features.score(self._fitted("weights"))
+        for own in blocks(len(probes), IMAGES_IN_MEMORY):
+            for other in blocks(len(gallery), IMAGES_IN_MEMORY):
+                sides = probes.subset(own), gallery.subset(other)
+                scores[own, other] = self._features(*sides).score(self._fitted("weights"))
         return scores
 
     def explain(self, probe: Images, image: Images) -> Explanation:
