@@ -63,19 +63,39 @@ def test_kernels_are_right_without_this_processors_extensions(tmp_path):
     assert "3 passed" in done.stdout, done.stdout
 
 
+def run_edited(folder, program, file, old, new):
+    """What `program` prints with a copy of the package, before and after an edit to it."""
+    shutil.copytree(PACKAGE, folder / "patchreid", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "use.py").write_text(program)
+    before = subprocess.check_output([sys.executable, folder / "use.py"], text=True)
+    path = folder / "patchreid/kernels" / file
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+    return before.strip(), subprocess.check_output([sys.executable, folder / "use.py"], text=True).strip()
+
+
 def test_an_edit_to_the_vector_operations_recompiles_kernels(tmp_path):
-    shutil.copytree(PACKAGE, tmp_path / "patchreid", ignore=shutil.ignore_patterns("__pycache__"))
-    (tmp_path / "use.py").write_text(
-        "from patchreid.kernels import kernel, lanes\n"
-        "@kernel\n"
-        "def f(): return lanes.total(lanes.floats(3) + 1)\n"
-        "print(f())\n"
+    program = """
+from patchreid.kernels import kernel, lanes
+@kernel
+def f(): return lanes.total(lanes.floats(3) + 1) / lanes.LANES
+print(f())
+"""
+    assert run_edited(tmp_path, program, "lane_type.py", '("fadd", "add")', '("fsub", "sub")') == (
+        "4.0",
+        "2.0",
     )
 
-    def run():
-        return float(subprocess.check_output([sys.executable, tmp_path / "use.py"]))
 
-    assert run() == 4 * LANES
-    operations = tmp_path / "patchreid/kernels/lane_type.py"
-    operations.write_text(operations.read_text().replace('("fadd", "add")', '("fsub", "sub")'))
-    assert run() == 2 * LANES
+def test_the_products_for_x86_and_for_other_processors_agree(tmp_path):
+    program = """
+import numpy as np
+from patchreid.kernels.products import IntegerColumns
+a = np.random.default_rng(0).integers(-600, 600, (37, 41))
+print((IntegerColumns(a).dot(a[:9]) == a[:9] @ a.T).all())
+"""
+    condition = "if builder.module.triple"
+    assert run_edited(tmp_path, program, "lane_operations.py", condition, "if not builder.module.triple") == (
+        "True",
+        "True",
+    )

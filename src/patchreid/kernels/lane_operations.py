@@ -140,11 +140,20 @@ def root(typing: Any, vector: Any) -> Any:
 
 
 def _add_products(builder: Any, totals: Any, *sides: Any) -> Any:
-    """x86 processors have one instruction for this, which does twice the work of a float32 multiply-add."""
-    halves, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(INT, 2 * LANES)
-    products = builder.mul(*(builder.sext(builder.bitcast(side, halves), wide) for side in sides))
-    alternate = (shuffled(builder, products, range(first, 2 * LANES, 2)) for first in (0, 1))
-    return builder.add(totals, builder.add(*alternate))
+    """Add each lane's two products. LLVM finds a processor's instructions only in the form that they take."""
+    halves = [builder.bitcast(side, ir.VectorType(ir.IntType(16), 2 * LANES)) for side in sides]
+    alternate = range(0, 2 * LANES, 2), range(1, 2 * LANES, 2)
+
+    def product(*factors: Any) -> Any:
+        return builder.mul(*(builder.sext(each, ir.VectorType(INT, each.type.count)) for each in factors))
+
+    if builder.module.triple.startswith("x86"):
+        # One instruction, which does twice the work of a float32 multiply-add.
+        products = product(*halves)
+        return builder.add(totals, builder.add(*(shuffled(builder, products, own) for own in alternate)))
+    for own in alternate:
+        totals = builder.add(totals, product(*(shuffled(builder, side, own) for side in halves)))
+    return totals
 
 
 @intrinsic

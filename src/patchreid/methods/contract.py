@@ -34,7 +34,7 @@ class Node:
     arrays: tuple[str, ...] = ()
     """The per-image or per-pair arrays that it provides."""
     compressed: tuple[str, ...] = ()
-    """Those worth compressing on disk: large, and either very regular or seldom read."""
+    """Those worth compressing on disk when they are large: very regular, or seldom read."""
 
     def lineage(self) -> list["Node"]:
         """Everything that it needs, directly or not, in an order that can be run; itself last."""
