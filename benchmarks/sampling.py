@@ -1,4 +1,4 @@
-"""What the default `max_images` cost, on CUHK01 with 100 test people: 1,742 training images a side.
+"""What `max_images: 1000` costs, on CUHK01 with 100 test people, which has 1,742 training images a side.
 
 python benchmarks/sampling.py --data DIR
 """
@@ -18,8 +18,11 @@ from patchreid.parallel import available_cores
 from patchreid.workflow.plan import trial_name
 
 METHODS = ["PatMatch", "SalMatch", "GOG-XQDA", "Fusion"]
-EVERYONE = {"max_images": 2000}
-UNSAMPLED = {"zhao": {"ranksvm": EVERYONE}, "xqda": EVERYONE, "fusion": {"strips": EVERYONE}}
+
+
+def limited_to(images):
+    limit = {"max_images": images}
+    return {"zhao": {"ranksvm": limit}, "xqda": limit, "fusion": {"strips": limit}}
 
 
 def first_places(settings, trials, folder):
@@ -43,7 +46,9 @@ def main():
     settings = {"data_dir": str(data), "methods": METHODS, "datasets": {"cuhk01": {"test_people": 100}}}
     trials = load_trials(data / "cuhk01", settings)
     with tempfile.TemporaryDirectory() as folder:
-        sampled, whole = (first_places(own, len(trials), folder) for own in (settings, settings | UNSAMPLED))
+        sampled, whole = (
+            first_places(settings | limited_to(most), len(trials), folder) for most in (1000, 2000)
+        )
     people = [np.array(trial.probes.identities) for trial in trials]
     for method in METHODS:
         gain = paired_interval(list(whole[method] - sampled[method]), people, len(trials[0].train_people))

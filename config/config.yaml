@@ -88,7 +88,7 @@ zhao:  # PatMatch, SalMatch
 
 xqda:  # GOG-XQDA, which is also one of Fusion's scores
   ridge: 0.001  # added to the same-person covariance, as in Liao et al.
-  max_images: 1000  # training people are sampled past this many images per side
+  max_images: 2000  # training people are sampled past this many images per side
 
 fusion:  # Its patch score takes the grids, projection, boosting and matching from `shen`.
   metric:  # as shen.metric

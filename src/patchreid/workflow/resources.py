@@ -90,10 +90,10 @@ def _learning(node: Part, n: Sizes) -> Use:
         return Use(
             images * n.zhao_patches * (3.5 * images + 2 * n.values), 60e6, _matching_seconds(n, 2 * images**2)
         )
-    images = _whole_images(n)
+    images = _whole_images(part, n)
     return Use(
         images * 600e3 + 200 * images**2,
-        200e6 + 150 * images**2,
+        200e6 + 150 * images**2 * (part != "xqda"),
         20 * (images / 1000) ** 2 + 0.002 * n.images,
     )
 
@@ -106,14 +106,14 @@ def _scoring(method: Method, probes: int, n: Sizes) -> Use:
         block = 3 * n.zhao_patches * own * others
         return Use(descriptors + block + 16 * pairs, 60e6, _matching_seconds(n, pairs))
     per_image = 2 * n.shen_patches * n.dimensions + 4 * n.links * n.group_pairs
-    whole_image = 400e3 * _whole_images(n) * any(part.endswith(("_metric", "xqda")) for part in parts)
+    whole_image = 300e3 * sum(_whole_images(part, n) for part in parts if part.endswith(("_metric", "xqda")))
     mapped = 2 * PROBES_PER_TASK * n.links * n.dimensions
     learned = 2 * n.group_pairs * _forms_bytes(n) + whole_image
     return Use(learned + per_image * (probes + n.gallery) + 40 * pairs, 4 * mapped, 1e-5 * pairs)
 
 
-def _whole_images(n: Sizes) -> int:
-    return min(n.training, max(n.settings.xqda.max_images, n.settings.fusion.strips.max_images))
+def _whole_images(part: str, n: Sizes) -> int:
+    return min(n.training, (n.settings.xqda if part == "xqda" else n.settings.fusion.strips).max_images)
 
 
 def _forms_bytes(n: Sizes) -> int:
