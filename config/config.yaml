@@ -1,5 +1,5 @@
 # Every setting and its default. Override any of them with `--config` or `--configfile`.
-# Defaults were tuned on VIPeR only and are the same for every dataset.
+# Defaults were tuned on VIPeR only (the limits on sampling apart) and are the same for every dataset.
 # Where a default departs from a paper, config/literal.yaml has the paper's value.
 
 data_dir: data  # dataset NAME is read from <data_dir>/NAME/

@@ -177,16 +177,19 @@ def tile(typing: Any, rows: Any, row_index: Any, columns: Any, column_index: Any
         )
         vector = context.get_value_type(INTEGERS)
         totals = [cgutils.alloca_once_value(builder, vector(None)) for _ in range(ROWS)]
-        with cgutils.for_range(builder, pairs) as loop:
-            across = builder.load(
-                builder.gep(builder.bitcast(column, vector.as_pointer()), [loop.index]), align=1
-            )
-            for number, total in enumerate(totals):
-                place = builder.add(builder.mul(pairs, pairs.type(number)), loop.index)
-                own = as_vector(
-                    context, builder, builder.load(builder.gep(row, [place])), types.int32, INTEGERS
-                )
-                builder.store(_add_products(builder, builder.load(total), across, own), total)
+        column = builder.bitcast(column, vector.as_pointer())
+        # Only AVX-512 has the registers for a whole tile.
+        together = ROWS if "+avx512bw" in context.codegen().magic_tuple()[-1] else ROWS // 2
+        for first in range(0, ROWS, together):
+            with cgutils.for_range(builder, pairs) as loop:
+                across = builder.load(builder.gep(column, [loop.index]), align=1)
+                for number in range(first, first + together):
+                    place = builder.add(builder.mul(pairs, pairs.type(number)), loop.index)
+                    pair = builder.load(builder.gep(row, [place]))
+                    sides = across, as_vector(context, builder, pair, types.int32, INTEGERS)
+                    builder.store(
+                        _add_products(builder, builder.load(totals[number]), *sides), totals[number]
+                    )
         return context.make_tuple(builder, signature.return_type, list(map(builder.load, totals)))
 
     fits = rows.dtype == columns.dtype == types.int32 and rows.layout == columns.layout == "C"
