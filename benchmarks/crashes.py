@@ -33,7 +33,7 @@ BLOWS: tuple[tuple[Role | None, signal.Signals], ...] = (
 )
 CORES = ("--cores", "2")
 # A run has 44 jobs, so the kills in one folder reach from the first stage to the last.
-MOST_JOBS_PER_KILL = 11
+MOST_JOBS_PER_KILL = 7
 
 
 def strike(run: subprocess.Popen[str], role: Role | None, blow: signal.Signals) -> bool:
