@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from patchreid.api.inputs import Picture, pixels
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.methods.contract import Feature, Learned, Method, Node, Part
-from patchreid.methods.images import Images, Side, take_rows
+from patchreid.methods.images import Images, take_rows
 from patchreid.parallel import map_blocks, strides
 from patchreid.settings import Settings
 

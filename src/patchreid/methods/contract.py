@@ -13,9 +13,9 @@ from typing import Any, Literal, Protocol, cast
 
 import numpy as np
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.features.grid import Grid
-from patchreid.methods.images import Images, Side, Training
+from patchreid.methods.images import Images, Training
 from patchreid.settings import Settings
 
 Learned = Mapping[str, Arrays]

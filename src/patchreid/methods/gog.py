@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.datasets.images import resize
 from patchreid.features.gog import HEIGHT, WIDTH, describe_gog
 from patchreid.features.stripes import describe_stripes
 from patchreid.methods.contract import Feature
-from patchreid.methods.images import Side
 from patchreid.settings import Settings
 
 

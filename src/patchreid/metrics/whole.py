@@ -1,13 +1,9 @@
 """What the whole-image metrics share: they work in the span of the training images."""
 
-from typing import Literal
-
 import numpy as np
 import scipy
 
-from patchreid.arrays import Array
-
-Side = Literal["probe", "gallery"]
+from patchreid.arrays import Array, Side
 
 # An image this close to the span of the others, in squared relative length, adds only rounding noise.
 _DEPENDENT = 1e-5

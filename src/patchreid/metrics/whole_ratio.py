@@ -10,10 +10,10 @@ from itertools import permutations, product
 import numpy as np
 import scipy
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.errors import PatchreidError
 from patchreid.kernels.products import IntegerColumns
-from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
+from patchreid.metrics.whole import Span, distinct_images, unit_rows, with_offsets
 from patchreid.parallel import map_blocks
 
 # Keeps T invertible when the training images do not differ at all.

@@ -6,9 +6,9 @@ from itertools import pairwise, starmap
 import numpy as np
 import scipy
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.errors import PatchreidError
-from patchreid.metrics.whole import Side, Span, distinct_images, unit_rows, with_offsets
+from patchreid.metrics.whole import Span, distinct_images, unit_rows, with_offsets
 
 
 def fit_xqda(

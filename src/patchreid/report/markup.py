@@ -9,9 +9,9 @@ import jinja2
 from PIL import Image
 
 from patchreid.arrays import Array
+from patchreid.project import TEMPLATES
 from patchreid.report.palette import colour_of
 
-TEMPLATES = Path(__file__).with_name("templates")
 _THUMBNAIL = (96, 160)
 
 

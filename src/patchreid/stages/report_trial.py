@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from patchreid.arrays import Array
+from patchreid.arrays import Array, Side
 from patchreid.datasets.images import read_image
 from patchreid.datasets.splits import Trial
 from patchreid.datasets.table import Dataset
 from patchreid.methods.contract import Method, Node, Part, Reranking, parts_of
-from patchreid.methods.images import Images, Side
+from patchreid.methods.images import Images
 from patchreid.report.examples import Ranking
 from patchreid.report.run import Run
 from patchreid.settings import Settings

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from patchreid.arrays import Array
+from patchreid.arrays import Array, Side
 from patchreid.datasets.splits import Trial
 from patchreid.datasets.table import Dataset
 from patchreid.methods.contract import Learned, Node, Part
-from patchreid.methods.images import Images, Side
+from patchreid.methods.images import Images
 from patchreid.stores import Store, StoreWriter
 
 

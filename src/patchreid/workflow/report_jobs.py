@@ -13,13 +13,12 @@ from patchreid.datasets.benchmarks import BENCHMARKS, find_benchmark
 from patchreid.datasets.benchmarks.benchmark import Benchmark
 from patchreid.datasets.reading import dataset_folder
 from patchreid.methods.contract import Method, Reranking, parts_of
+from patchreid.project import TEMPLATES
 from patchreid.report.published import PUBLISHED_FILE, protocol_differences
 from patchreid.report.run import STRUCTURES, Entry, Run
 from patchreid.sources import file_hash
 from patchreid.workflow.job import Job
 from patchreid.workflow.plan import RESULTS, Plan, trial_name
-
-_TEMPLATES = PUBLISHED_FILE.with_name("templates")
 
 
 @functools.cache
@@ -45,7 +44,7 @@ def report_job(plan: Plan) -> Job:
         data={
             "run": asdict(run),
             "skipped": len(plan.dataset.skipped),
-            "files": file_hash(PUBLISHED_FILE, *_TEMPLATES.glob("*.html"), *_TEMPLATES.glob("*.css")),
+            "files": file_hash(PUBLISHED_FILE, *TEMPLATES.glob("*.html"), *TEMPLATES.glob("*.css")),
         },
     )
 

@@ -6,10 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.features.deep import Backbone, require_backbone
 from patchreid.methods.contract import Feature
-from patchreid.methods.images import Side
 from patchreid.settings import Settings
 
 _loading = threading.Lock()

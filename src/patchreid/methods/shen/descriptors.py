@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.features.grid import Grid
 from patchreid.methods.contract import Feature
 from patchreid.methods.dense import describe_on_grid
-from patchreid.methods.images import Side
 from patchreid.settings import Grids, Settings
 
 

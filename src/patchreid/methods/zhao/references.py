@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from patchreid.arrays import Array, Arrays
+from patchreid.arrays import Array, Arrays, Side
 from patchreid.methods.contract import Learned, Part, generator
-from patchreid.methods.images import Held, Images, Side, Training
+from patchreid.methods.images import Held, Images, Training
 from patchreid.methods.zhao.descriptors import DESCRIPTORS
 from patchreid.methods.zhao.matches import MATCH_SETTINGS, MATCHES, patch_matches
 from patchreid.salience.maps import salience_scores, typical_distance
