@@ -18,7 +18,7 @@ from patchreid.features.gog import describe_gog
 from patchreid.kernels.lanes import LANES, ROWS
 from patchreid.methods.shen.metrics import links_of
 from patchreid.methods.zhao.descriptors import grid_of
-from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
+from patchreid.metrics.link_scores import LinkScorer
 from patchreid.parallel import strides
 from patchreid.runtime import running_on
 from patchreid.salience.adjacency import match_patches
@@ -67,17 +67,12 @@ def _time_links(sides, model, settings, rate):
     )
     metrics = state.file.learned["shen_metrics"]
     scorer = LinkScorer(metrics, links, chosen)
-    terms, out = LinkScorer(metrics, links, np.arange(len(links))).gallery_terms(y), scorer.empty_scores()
+    terms = LinkScorer(metrics, links, np.arange(len(links))).gallery_terms(y)
 
     def similarities():
         """As `StructureScorer` takes them."""
         for own in strides(len(x), PROBES_PER_TASK):
-            prepared = scorer.prepare(x[own])
-            for block in strides(len(y), LANES):
-                images = PreparedGallery.of(y[block], terms[block])
-                for tile in range(len(prepared.mapped)):
-                    scorer.score(prepared, tile, images, out)
-                    yield out
+            yield from (scores for _, _, scores in scorer.tiles(x[own], y, terms))
 
     seconds, size = best_time(lambda: (scorer.gallery_terms(y), list(similarities()))), x.shape[-1]
     work = 2 * len(chosen) * size * (len(x) * len(y) + size * (len(x) + len(y)))

@@ -7,11 +7,10 @@ from scipy.stats import multivariate_normal
 from patchreid.correspondence.scoring import StructureScorer
 from patchreid.correspondence.structure import initial_structure
 from patchreid.errors import PatchreidError
-from patchreid.kernels.lanes import LANES, ROWS
 from patchreid.metrics.kissme import fit_link_metrics, pair_weights
-from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
+from patchreid.metrics.link_scores import LinkScorer
 from patchreid.metrics.projection import UNIT, fit_basis, project, summarise
-from patchreid.parallel import strides, using_threads
+from patchreid.parallel import using_threads
 
 LINKS, ALL = SMALL_LINKS, np.arange(len(SMALL_LINKS))
 
@@ -30,12 +29,9 @@ def patches(probe_people, gallery_people, size=5):
 
 def all_link_scores(metrics, x, y):
     scorer = LinkScorer(metrics, LINKS, ALL)
-    prepared, terms, out = scorer.prepare(x), scorer.gallery_terms(y), scorer.empty_scores()
     found = np.empty((len(x), len(LINKS), len(y)))
-    for tile, rows in enumerate(strides(len(x), ROWS)):
-        for block in strides(len(y), LANES):
-            scorer.score(prepared, tile, PreparedGallery.of(y[block], terms[block]), out)
-            found[rows, :, block] = out[: len(x[rows]), :, : len(y[block])]
+    for rows, block, scores in scorer.tiles(x, y, scorer.gallery_terms(y)):
+        found[rows, :, block] = scores[..., : len(y[block])]
     return found
 
 

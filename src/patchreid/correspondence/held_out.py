@@ -13,7 +13,7 @@ from patchreid.arrays import Array
 from patchreid.correspondence.links import Links
 from patchreid.kernels import kernel, lanes
 from patchreid.metrics.kissme import fit_link_metrics, pair_weights
-from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
+from patchreid.metrics.link_scores import LinkScorer
 from patchreid.parallel import blocks, for_blocks, strides
 from patchreid.settings import Boosting, LinkMetric
 
@@ -121,16 +121,11 @@ def _draw_gallery(same: Array, rng: np.random.Generator) -> tuple[Array, Array, 
 def _fill(tasks: list[tuple[Array, Array, Array]], scorer: LinkScorer, probes: Array, gallery: Array) -> None:
     def fill(task: tuple[Array, Array, Array]) -> None:
         out, own, shown = task
-        terms, scores = scorer.gallery_terms(gallery[shown]), scorer.empty_scores()
-        halves = [
-            PreparedGallery.of(gallery[shown[half]], terms[half]) for half in strides(GALLERY, lanes.LANES)
-        ]
+        images = gallery[shown]
+        terms = scorer.gallery_terms(images)
         for batch in strides(len(own), lanes.LANES):
-            prepared = scorer.prepare(probes[own[batch]])
-            for tile, rows in enumerate(strides(len(own[batch]), lanes.ROWS)):
-                for number, images in enumerate(halves):
-                    scorer.score(prepared, tile, images, scores)
-                    _quantise(scores, number * lanes.LANES, out[batch][rows])
+            for rows, block, scores in scorer.tiles(probes[own[batch]], images, terms):
+                _quantise(scores, block.start, out[batch][rows])
 
     for_blocks(fill, tasks)
 

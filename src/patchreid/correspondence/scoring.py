@@ -8,7 +8,7 @@ from patchreid.correspondence.links import Links
 from patchreid.correspondence.structure import Matcher, log_probabilities
 from patchreid.errors import PatchreidError
 from patchreid.kernels import lanes
-from patchreid.metrics.link_scores import LinkScorer, PreparedGallery
+from patchreid.metrics.link_scores import LinkScorer
 from patchreid.parallel import for_blocks, strides
 from patchreid.settings import Matching
 
@@ -54,36 +54,26 @@ class StructureScorer:
 
     def explain(self, probe: Array, image: Array, terms: Array) -> tuple[Array, Array]:
         """For one pair: each probe patch's gallery patch (or UNMATCHED), and what it adds to the score."""
-        link_scores = self._scorer.empty_scores()
-        self._scorer.score(
-            self._scorer.prepare(probe[None]), 0, PreparedGallery.of(image[None], terms[None]), link_scores
-        )
-        chosen = self._match(link_scores, (1, 1))[1][0, :, 0]
+        _, _, link_scores = next(self._scorer.tiles(probe[None], image[None], terms[None]))
+        chosen = self._match(link_scores, 1)[1][0, :, 0]
         gains = (link_scores[0, :, 0] + self._matcher.offsets)[chosen]
         matched = chosen != UNMATCHED
         targets = np.where(matched, self._matcher.links.gallery[chosen], UNMATCHED)
         return targets, np.where(matched, gains, self._matcher.unmatched_score)
 
     def _fill(self, scores: Array, probes: Array, gallery: Array, terms: Array, top: int | None) -> None:
-        prepared, link_scores = self._scorer.prepare(probes), self._scorer.empty_scores()
-        for block in strides(len(gallery), lanes.LANES):
-            images = PreparedGallery.of(gallery[block], terms[block])
-            for tile, rows in enumerate(strides(len(probes), lanes.ROWS)):
-                self._scorer.score(prepared, tile, images, link_scores)
-                own, to_beat = scores[rows, block], None
-                if top and block.start >= top:
-                    to_beat = np.partition(scores[rows, : block.start], -top)[:, -top, None]
-                own[:] = self._match(link_scores, own.shape, to_beat)[0][: len(own), : own.shape[1]]
+        for rows, block, link_scores in self._scorer.tiles(probes, gallery, terms):
+            images, to_beat = block.stop - block.start, None
+            if top and block.start >= top:
+                to_beat = np.partition(scores[rows, : block.start], -top)[:, -top, None]
+            scores[rows, block] = self._match(link_scores, images, to_beat)[0][:, :images]
 
-    def _match(
-        self, link_scores: Array, shape: tuple[int, ...], to_beat: Array | None = None
-    ) -> tuple[Array, Array]:
-        """For the first `shape` of probes and images. Those that cannot reach `to_beat` get a bound."""
-        link_scores = link_scores[: shape[0]]
+    def _match(self, link_scores: Array, images: int, to_beat: Array | None = None) -> tuple[Array, Array]:
+        """For the first `images` lanes. Those that cannot reach `to_beat` get a bound."""
         if not self._one_to_one:
             return self._matcher.local(link_scores)
-        wanted = np.zeros((shape[0], lanes.LANES), bool)
-        wanted[:, : shape[1]] = True
+        wanted = np.zeros((len(link_scores), lanes.LANES), bool)
+        wanted[:, :images] = True
         if to_beat is None:
             return self._matcher.one_to_one(link_scores, wanted)
         bounds = self._matcher.local(link_scores)[0]

@@ -42,7 +42,7 @@ def permute_flattened(order: Array) -> Array:
 
 @functools.cache
 def _turns(size: int) -> Array:
-    """[turn, 2]: every pair of columns. Neighbouring turns share none, so the processor overlaps them."""
+    """[turn, 2]: every pair of columns. Neighbours seldom share one, so the processor overlaps them."""
     first, second = np.triu_indices(size, 1)
     return np.column_stack([first, second])[np.argsort(first + second, kind="stable")]
 

@@ -4,7 +4,7 @@ A probe is mapped through each link's form once, so a gallery image needs only i
 number per link. Products are taken in integers, so no score depends on the images beside it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,27 +12,7 @@ from patchreid.arrays import Array, Arrays
 from patchreid.correspondence.links import Links
 from patchreid.kernels import kernel, lanes
 from patchreid.metrics.projection import UNIT
-
-
-@dataclass(frozen=True)
-class PreparedProbes:
-    """In tiles of `lanes.ROWS` probes, with links in the order of their gallery patches."""
-
-    mapped: Array  # Ax as [tile, link, probe, pair], each scaled to the length UNIT
-    factors: Array  # [tile, link, 2, probe]: what undoes that scaling, and −½xᵀBx
-
-
-@dataclass(frozen=True)
-class PreparedGallery:
-    """Up to `lanes.LANES` images."""
-
-    patches: Array  # [patch, pair, image]
-    terms: Array  # [link, image]
-
-    @classmethod
-    def of(cls, patches: Array, terms: Array) -> "PreparedGallery":
-        """From projected patches [image, patch, dimension], and their `gallery_terms` for all links."""
-        return cls(lanes.across(lanes.paired(patches))[0], lanes.across(terms)[0])
+from patchreid.parallel import strides
 
 
 class LinkScorer:
@@ -53,23 +33,34 @@ class LinkScorer:
             + factors[:, :, 1].swapaxes(1, 2).reshape(-1, len(self.chosen))[: len(gallery)]
         )
 
-    def prepare(self, probes: Array) -> PreparedProbes:
-        """Do the work that depends on the projected probes alone."""
+    def tiles(self, probes: Array, gallery: Array, terms: Array) -> Iterator[tuple[slice, slice, Array]]:
+        """A few probes, one vector of gallery images, and their log Φ as [probe, chosen link, lane].
+
+        Takes projected patches, and the gallery's terms for all links. Each tile overwrites the one before.
+        """
+        targets = self._links.gallery
+        assert terms.shape[1] == len(targets)
+        mapped, factors = self._prepare(probes)
+        out = lanes.empty((lanes.ROWS, len(self.chosen), lanes.LANES), np.float32)
+        for block in strides(len(gallery), lanes.LANES):
+            patches, own_terms = lanes.across(lanes.paired(gallery[block]))[0], lanes.across(terms[block])[0]
+            for tile, rows in enumerate(strides(len(probes), lanes.ROWS)):
+                _score(
+                    mapped[tile], factors[tile], self._order, self.chosen, targets, patches, own_terms, out
+                )
+                yield rows, block, out[: rows.stop - rows.start]
+
+    def _prepare(self, probes: Array) -> tuple[Array, Array]:
+        """The work that depends on the probes alone, with links in the order of their gallery patches.
+
+        Ax as [tile, link, probe, pair], each scaled to the length UNIT; and as [tile, link, 2, probe], what
+        undoes that scaling, and −½xᵀBx.
+        """
         tiles = -(-len(probes) // lanes.ROWS)
         mapped = lanes.empty((tiles, len(self.chosen), lanes.ROWS, self._forms.shape[-1]), np.int32)
         factors = self._map(probes, self._links.probe, self.chosen[self._order], mapped)
         by_tile = factors.reshape(*factors.shape[:3], -1, lanes.ROWS).transpose(0, 3, 1, 2, 4)
-        return PreparedProbes(mapped, np.ascontiguousarray(by_tile.reshape(-1, *by_tile.shape[2:])[:tiles]))
-
-    def empty_scores(self) -> Array:
-        return lanes.empty((lanes.ROWS, len(self.chosen), lanes.LANES), np.float32)
-
-    def score(self, probes: PreparedProbes, tile: int, gallery: PreparedGallery, out: Array) -> None:
-        """Write log Φ of one tile of probes to `out` [probe, chosen link, image], from `empty_scores`."""
-        targets = self._links.gallery
-        assert len(gallery.terms) == len(targets) and out.shape[1] == len(self.chosen)
-        own = probes.mapped[tile], probes.factors[tile]
-        _score(*own, self._order, self.chosen, targets, gallery.patches, gallery.terms, out)
+        return mapped, np.ascontiguousarray(by_tile.reshape(-1, *by_tile.shape[2:])[:tiles])
 
     def _map(self, images: Array, patch_of: Array, links: Array, mapped: Array) -> Array:
         points = lanes.across(lanes.paired(images))
