@@ -27,7 +27,7 @@ def scipy_optimum(gains, floor):
     return padded[linear_sum_assignment(padded, maximize=True)].sum()
 
 
-@settings(max_examples=150)
+@settings(max_examples=300)
 @given(
     st.integers(1, 14),
     st.integers(1, 14),
